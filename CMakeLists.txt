@@ -21,11 +21,12 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(ZLIB REQUIRED)
 
-foreach(folder base text model query train cpu cuda)
-  add_subdirectory(src/${folder})
-endforeach()
 # All of the library but w2v_cuda, which the emulator builds its own way.
-set(w2v_components w2v_base w2v_text w2v_model w2v_query w2v_train w2v_cpu w2v_diagnosis)
+foreach(folder base io text corpus model query plot sgd backends train)
+  add_subdirectory(src/${folder})
+  list(APPEND w2v_components w2v_${folder})
+endforeach()
+add_subdirectory(src/backends/cuda)
 
 add_library(w2v STATIC)
 add_library(w2v::w2v ALIAS w2v)
@@ -33,10 +34,10 @@ target_include_directories(w2v PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/in
 target_compile_features(w2v PUBLIC cxx_std_20)
 target_link_libraries(w2v PRIVATE ${w2v_components} w2v_cuda)
 
-add_subdirectory(src/cli)
 if(NOT SKBUILD) # a wheel has no w2v-mpi
   add_subdirectory(src/mpi)
 endif()
+add_subdirectory(src/cli)
 
 if(W2V_PYTHON)
   add_subdirectory(python)

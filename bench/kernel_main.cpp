@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <atomic>
 
+#include "backends/cpu/cpu_backend.hpp"
+#include "base/os/threads.hpp"
 #include "base/stopwatch.hpp"
-#include "base/threads.hpp"
 #include "bench/peak.hpp"
 #include "kernels/cpu/skipgram.hpp"
-#include "train/feed.hpp"
+#include "sgd/run_steps.hpp"
 #include "w2v/corpus.hpp"
 
 namespace w2v::bench {
@@ -33,11 +34,12 @@ double peak_flops(unsigned threads) {
 void measure(const Corpus& corpus, const Options& options) {
   const unsigned threads = threads_or_default(options.threads);
   const Job job(corpus.data().counts, options);
-  Weights weights(job.rows(), options.dim);
+  Weights weights(job.objective.shapes());
   weights.randomize(options.seed, threads);
   const auto backend = make_cpu_backend(job, weights, threads);
-  const Schedule schedule(corpus.data().encoded->blocks(), 1, options.lr, options.seed);
-  BatchBuilder builder(*corpus.data().encoded, job, schedule);
+  const Schedule schedule(corpus.data().encoded->blocks(),
+                          {.epochs = 1, .lr = options.lr, .seed = options.seed});
+  BatchBuilder builder(*corpus.data().encoded, job.subsampling, schedule);
 
   std::vector<double> peaks, flops, trained, built;
   for (int slice = 0; slice < slices; ++slice) {
@@ -52,11 +54,11 @@ void measure(const Corpus& corpus, const Options& options) {
     built.push_back(words / building.seconds());
 
     const Stopwatch training;
-    feed(builder, *backend, threads, begin, end, [](std::uint64_t) { return true; });
+    run_steps(builder, *backend, threads, begin, end, [](std::uint64_t) { return true; });
     const double pairs = backend->wait().pairs;
     const double seconds = training.seconds();
     trained.push_back(words / seconds);
-    flops.push_back(6.0 * options.dim * job.rule.targets() * pairs / seconds);
+    flops.push_back(6.0 * options.dim * job.objective.rule().targets() * pairs / seconds);
     peaks.push_back(peak_flops(threads));
   }
   fmt::print(

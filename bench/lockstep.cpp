@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include "base/threads.hpp"
-#include "cuda/memory_plan.hpp"
+#include "backends/cpu/cpu_backend.hpp"
+#include "backends/cuda/memory/memory_plan.hpp"
+#include "base/os/threads.hpp"
 #include "kernels/cuda/skipgram.hpp"
-#include "train/concurrency.hpp"
-#include "train/feed.hpp"
-#include "train/lineage.hpp"
+#include "sgd/concurrency.hpp"
+#include "sgd/run_steps.hpp"
+#include "train/warm_start.hpp"
 
 namespace w2v::bench {
 namespace {
@@ -37,21 +38,24 @@ class LockstepBackend final : public Backend {
   LockstepBackend(const Job& job, Weights& weights, std::uint32_t windows, bool damped)
       : job_(job),
         weights_(weights),
-        keeps_contexts_(cuda::fits_fast_kernel(job.rule)),
-        stride_(row_stride(job.rule.dim)),
-        damping_(hot_row_damping(job, damped ? windows : 1)),
-        plan_(cuda::plan_memory({job.rows(), job.rule.dim, windows}, {~0ULL, ~0ULL}).value()),
+        keeps_contexts_(cuda::fits_fast_kernel(job.objective.rule())),
+        stride_(row_stride(job.objective.rule().dim)),
+        damping_(hot_row_damping(job.objective, damped ? windows : 1)),
+        plan_(cuda::plan_memory(
+                  {job.objective.shapes().output_rows, job.objective.rule().dim, windows},
+                  {~0ULL, ~0ULL})
+                  .value()),
         warps_(windows) {
-    damping_.resize(job.rows(), {1, 1});
-    const std::size_t ring_rows = 2 * std::max(job.rule.window, 5U) + 2;
-    copies_ = Buffer<float>(windows * (ring_rows + job.rule.targets()) * 2 * stride_);
+    damping_.resize(job.objective.shapes().output_rows, {1, 1});
+    const std::size_t ring_rows = 2 * std::max(job.objective.rule().window, 5U) + 2;
+    copies_ = Buffer<float>(windows * (ring_rows + job.objective.rule().targets()) * 2 * stride_);
     float* next = copies_.data();
     const auto carve = [&](std::vector<Copy>& rows, std::size_t count) {
       for (; rows.size() < count; next += 2 * stride_) rows.push_back({next, next + stride_});
     };
     for (Warp& warp : warps_) {
       carve(warp.ring, ring_rows);
-      carve(warp.targets, job.rule.targets());
+      carve(warp.targets, job.objective.rule().targets());
     }
   }
 
@@ -118,14 +122,14 @@ class LockstepBackend final : public Backend {
   }
 
   void draw(Warp& warp) const {
-    const Rule& rule = job_.rule;
+    const Rule& rule = job_.objective.rule();
     const std::uint64_t position = warp.span->position + (warp.token - warp.span->begin);
     Bits128 bits = philox(rule.seed, position, 0, Stream::window);
     warp.drawn.resize(rule.targets());
     warp.drawn[0] = rule.radius(bits.word[0]);
     for (std::uint32_t k = 1; k < rule.targets(); ++k) {
       if (k % 4 == 0) bits = philox(rule.seed, position, k / 4, Stream::window);
-      warp.drawn[k] = negative_word(job_.alias_table(), bits.word[k % 4]);
+      warp.drawn[k] = negative_word(job_.objective.negatives(), bits.word[k % 4]);
     }
   }
 
@@ -140,7 +144,7 @@ class LockstepBackend final : public Backend {
   }
 
   void read_and_train(Warp& warp) {
-    const Rule& rule = job_.rule;
+    const Rule& rule = job_.objective.rule();
     const Span& span = *warp.span;
     const std::uint32_t centre = warp.token - span.begin;
     const std::uint32_t radius = warp.drawn[0];
@@ -170,7 +174,8 @@ class LockstepBackend final : public Backend {
   void train_targets(Warp& warp, std::uint32_t first) {
     const std::uint32_t centre_word = tokens_[warp.token];
     targets_.clear();
-    for (std::uint32_t k = first; k < std::min(first + tile_targets, job_.rule.targets()); ++k) {
+    for (std::uint32_t k = first;
+         k < std::min(first + tile_targets, job_.objective.rule().targets()); ++k) {
       const std::uint32_t word = k == 0 ? centre_word : warp.drawn[k];
       if (k > 0 && word == centre_word) continue;
       Copy& copy = warp.targets[warp.targets_held++];
@@ -180,7 +185,7 @@ class LockstepBackend final : public Backend {
     for (std::size_t c = 0; c < contexts_.size(); c += tile_contexts) {
       const auto count = std::min<std::size_t>(tile_contexts, contexts_.size() - c);
       loss_.loss += step_private_tile(std::span(contexts_).subspan(c, count), targets_, first == 0,
-                                      job_.rule.dim, warp.span->learning_rate);
+                                      job_.objective.rule().dim, warp.span->learning_rate);
     }
   }
 
@@ -215,24 +220,23 @@ class LockstepBackend final : public Backend {
 
 LockstepResult train_in_lockstep(const Corpus& corpus, const Options& options,
                                  Concurrency concurrency) {
-  Job job(corpus.data().counts, options);
-  job.contexts = measure_contexts(*corpus.data().encoded, job);
-  const auto weights = std::make_shared<Weights>(job.rows(), options.dim);
+  const Job job(corpus.data(), options);
+  const auto weights = std::make_shared<Weights>(job.objective.shapes());
   weights->randomize(options.seed, 1);
 
   const bool on_cpu = concurrency.card_warps == 0;
   const unsigned threads = on_cpu ? threads_or_default(options.threads) : 1;
   const std::uint32_t windows =
-      on_cpu ? threads : windows_in_flight(job.trained_tokens, concurrency.card_warps);
+      on_cpu ? threads : windows_in_flight(job.subsampling.kept_tokens, concurrency.card_warps);
   const std::unique_ptr<Backend> backend =
       on_cpu ? make_cpu_backend(job, *weights, threads)
              : std::make_unique<LockstepBackend>(job, *weights, windows, concurrency.damped);
 
   const std::uint64_t blocks = corpus.data().encoded->blocks();
-  const Schedule schedule(blocks, options.epochs, options.lr, options.seed);
+  const Schedule schedule(blocks, options);
   LossSum loss;
   for (std::uint64_t step = 0; step < schedule.steps(); step += blocks) {
-    BatchBuilder builder(*corpus.data().encoded, job, schedule);
+    BatchBuilder builder(*corpus.data().encoded, job.subsampling, schedule);
     if (concurrency.in_turns) {
       constexpr std::uint64_t size = BatchBuilder::steps_per_batch;
       for (std::uint64_t done = 0; done < blocks; done += size) {
@@ -240,11 +244,12 @@ LockstepResult train_in_lockstep(const Corpus& corpus, const Options& options,
                         builder.build(step + done, step + std::min(done + size, blocks)));
       }
     } else {
-      feed(builder, *backend, threads, step, step + blocks, [](std::uint64_t) { return true; });
+      run_steps(builder, *backend, threads, step, step + blocks,
+                [](std::uint64_t) { return true; });
     }
     loss = backend->wait();
   }
-  return {Lineage(corpus).whole(weights, {}), windows, loss.loss / loss.pairs,
+  return {WarmStart(corpus).whole(weights, {}), windows, loss.loss / loss.pairs,
           weights->largest_norm()};
 }
 

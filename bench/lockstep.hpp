@@ -5,7 +5,7 @@
 // are the CUDA back end's. It predicts quality, and says nothing about speed.
 #pragma once
 
-#include "train/backend.hpp"
+#include "sgd/backend.hpp"
 #include "w2v/corpus.hpp"
 
 namespace w2v::bench {

@@ -4,9 +4,10 @@
 
 #include <random>
 
+#include "backends/cuda/memory/page_map.hpp"
 #include "base/units.hpp"
-#include "cuda/page_map.hpp"
-#include "train/concurrency.hpp"
+#include "sgd/concurrency.hpp"
+#include "sgd/job.hpp"
 
 int main(int argc, char** argv) try {
   using namespace w2v;
@@ -20,22 +21,24 @@ int main(int argc, char** argv) try {
   std::vector<std::uint64_t> counts(parse_count(argv[1]).value());
   for (std::size_t w = 0; w < counts.size(); ++w) counts[w] = 5 * counts.size() / (w + 1);
   const Job job(counts, options);
-  const std::uint32_t windows = windows_in_flight(job.trained_tokens, parse_count(argv[4]).value());
+  const std::uint32_t windows =
+      windows_in_flight(job.subsampling.kept_tokens, parse_count(argv[4]).value());
   const cuda::MemoryBudget budget{parse_bytes(argv[3]).value()};
-  auto plan = cuda::plan_memory({job.rows(), options.dim, windows,
-                                 hot_row_damping(job, windows).size(), options.negative},
+  auto plan = cuda::plan_memory({job.objective.shapes().output_rows, options.dim, windows,
+                                 hot_row_damping(job.objective, windows).size(), options.negative},
                                 budget)
                   .value();
-  plan.resident_traffic = cuda::traffic_share(job, plan.resident_rows());
+  plan.resident_traffic = job.objective.traffic_share(plan.resident_rows());
   fmt::print("{}\n", plan.describe(budget));
   if (!plan.paging) return 0;
 
   std::mt19937 random(1);
-  std::discrete_distribution<std::uint32_t> word(job.token_shares.begin(), job.token_shares.end());
-  cuda::PageMap map(job, plan);
+  std::discrete_distribution<std::uint32_t> word(job.subsampling.shares.begin(),
+                                                 job.subsampling.shares.end());
+  cuda::PageMap map(job.objective, plan);
   Span span{0, 0, 600, 0};
   std::vector<std::uint32_t> tokens(span.length);
-  std::vector<std::uint32_t> targets(std::size_t{span.length} * job.rule.targets());
+  std::vector<std::uint32_t> targets(std::size_t{span.length} * job.objective.rule().targets());
   const double row_bytes = row_stride(options.dim) * sizeof(float);
   double up = 0;
   double down = 0;

@@ -9,6 +9,13 @@ target_compile_definitions(w2v_test_support
   PUBLIC W2V_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   PRIVATE W2V_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+find_package(BZip2 REQUIRED)
+find_package(LibLZMA REQUIRED)
+add_library(w2v_test_texts OBJECT support/archives.cpp support/texts.cpp)
+target_link_libraries(w2v_test_texts PUBLIC w2v_test_support
+  BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::utf8proc PkgConfig::zip PkgConfig::zstd)
+target_compile_options(w2v_test_texts PRIVATE -O1)
+
 add_library(w2v_test_main OBJECT support/main.cpp)
 target_link_libraries(w2v_test_main PUBLIC w2v_test_support)
 target_compile_options(w2v_test_main PRIVATE -O0)
@@ -28,6 +35,20 @@ function(w2v_tests name)
     PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
 endfunction()
 
-foreach(folder emulator base text model query train cuda mpi conformance scripts)
+# With W2V_FUZZ, makes the program fuzz-NAME from fuzz/NAME.cpp, for each name.
+function(w2v_fuzz_targets)
+  if(NOT W2V_FUZZ)
+    return()
+  endif()
+  foreach(name IN LISTS ARGN)
+    add_executable(fuzz-${name} fuzz/${name}.cpp)
+    target_include_directories(fuzz-${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(fuzz-${name} PRIVATE w2v w2v_internal)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endfunction()
+
+foreach(folder emulator base io text corpus model query plot sgd backends train mpi cli
+    conformance scripts)
   add_subdirectory(${folder})
 endforeach()

@@ -29,6 +29,12 @@ struct MatrixView {
 
 enum class Format { w2v, word2vec_bin, word2vec_text, glove, npy, safetensors, projector };
 
+/// As --format spells it, such as "word2vec-bin".
+std::string_view format_name(Format format);
+std::optional<Format> format_named(std::string_view name);
+/// "w2v, word2vec-bin, ... or projector".
+std::string format_names();
+
 struct LoadOptions {
   std::optional<Format> format;  ///< Told from the content if not given.
   /// Checks a .w2v file's vectors against their checksum, which reads all of them.
@@ -41,6 +47,7 @@ struct SaveOptions {
   std::size_t top = 0;           ///< Only the first rows. 0: all.
   bool normalize = false;
   Vectors vectors = Vectors::input;
+  std::filesystem::path counts;  ///< Also writes "word count" lines here, unless it is empty.
 };
 
 struct Neighbour {
@@ -74,7 +81,7 @@ class Model {
  public:
   static Model load(const std::filesystem::path& path, const LoadOptions& options = {},
                     Observer& observer = no_observer());
-  /// Atomic: on any failure, what was at `path` is still there.
+  /// Atomic: no file is replaced until all of them are on the disk.
   void save(const std::filesystem::path& path, const SaveOptions& options = {},
             Observer& observer = no_observer()) const;
 
@@ -82,6 +89,8 @@ class Model {
   std::size_t dim() const;
   std::string_view word(std::size_t row) const;
   std::optional<std::size_t> find(std::string_view word) const;
+  std::size_t row(std::string_view word) const;  ///< Throws UnknownWord.
+  std::optional<Format> format() const;          ///< Of the file that it was loaded from, if any.
 
   /// Views last as long as any copy of this model.
   MatrixView vectors() const;
@@ -110,5 +119,19 @@ class Model {
  private:
   std::shared_ptr<const ModelData> data_;
 };
+
+/// What `convert` wrote.
+struct Conversion {
+  Format format = Format::w2v;
+  std::size_t rows = 0;
+  std::size_t dim = 0;
+  std::vector<std::filesystem::path> files;
+};
+
+/// Loads a model and saves it again. It refuses to spoil a file that it reads, or the word list of
+/// another export, and checks the paths before it loads.
+Conversion convert(const std::filesystem::path& from, const std::filesystem::path& to,
+                   const LoadOptions& load = {}, const SaveOptions& save = {},
+                   Observer& observer = no_observer());
 
 }  // namespace w2v

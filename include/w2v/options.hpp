@@ -15,39 +15,13 @@ enum class Tokenize {
   words,       ///< Lower-cased, with punctuation dropped.
 };
 
-/// Each field is the flag of the same name; `w2v train --help` and `option_list` describe them.
-/// Set fields by name: later releases add more.
+/// Each field is the flag of the same name: options.def lists them. Sizes are in bytes and times in
+/// seconds. With no `output` nothing is written, not even a checkpoint. Set fields by name: later
+/// releases add more.
 struct Options {
-  Tokenize tokenize = Tokenize::whitespace;
-  std::string encoding;  ///< Empty: UTF-8, or what a byte-order mark says.
-  std::uint64_t min_count = 5;
-  std::uint64_t max_vocab = 0;  ///< 0: no limit.
-  bool unk = false;
-  std::uint64_t count_memory = std::uint64_t{1} << 30;  ///< Bytes.
-  std::uint32_t threads = 0;                            ///< 0: all that this process may use.
-
-  std::uint32_t dim = 128;
-  std::uint32_t window = 5;
-  bool fixed_window = false;
-  std::uint32_t negative = 5;
-  double ns_exponent = 0.75;
-  std::uint32_t epochs = 5;
-  double lr = 0.05;
-  double sample = 1e-4;
-  std::uint64_t seed = 1;
-
-  std::string device = "auto";
-  std::uint64_t gpu_memory = 0;  ///< Bytes. 0: what is free, less a margin.
-
-  std::vector<std::string> watch;  ///< Empty: 16 frequent words.
-  std::uint64_t report_every = 0;  ///< Words. 0: each epoch.
-  std::vector<std::filesystem::path> eval;
-
-  std::filesystem::path output;   ///< Empty: nothing is written, not even a checkpoint.
-  double checkpoint_every = 300;  ///< Seconds.
-  bool resume = false;
-  bool force = false;
-  std::filesystem::path init;
+#define W2V_OPTION(type, field, initial, ...) type field = initial;
+#include "w2v/options.def"
+#undef W2V_OPTION
 };
 
 /// One option, for front ends that list options or take them as text.

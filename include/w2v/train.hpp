@@ -41,6 +41,9 @@ Model train(const std::vector<std::filesystem::path>& paths, const Options& opti
 /// The same for a corpus that has been read. The options that concern reading are the corpus's.
 Model train(const Corpus& corpus, const Options& options = {}, Observer& observer = no_observer());
 
+/// Throws what `train` would throw before it reads a corpus, for a caller that builds its own.
+void check_training(const Options& options);
+
 /// The model's mean loss per pair, on a fixed sample of about a million of the corpus's tokens and
 /// with fixed draws. It is computed on the CPU, so models from any device compare. `options` give
 /// the window, the negatives and the subsampling. The model needs its output table.

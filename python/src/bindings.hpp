@@ -22,8 +22,8 @@ inline nb::str to_str(std::string_view text) {
   return nb::steal<nb::str>(result);
 }
 
-template <class Work>
-auto without_gil(const Work& work) {
+template <class TrainContext>
+auto without_gil(const TrainContext& work) {
   const nb::gil_scoped_release release;
   return work();
 }

@@ -14,8 +14,8 @@ class Listener : public Observer {
   explicit Listener(nb::handle target) : target_(target) {}
 
   /// Calls `work`, with the GIL still held, and raises what was held back.
-  template <class Work>
-  auto run(const Work& work) {
+  template <class TrainContext>
+  auto run(const TrainContext& work) {
     try {
       auto result = work();
       if (held_) std::rethrow_exception(held_);

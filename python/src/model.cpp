@@ -2,8 +2,6 @@
 #include <nanobind/ndarray.h>
 
 #include "listener.hpp"
-#include "model/formats.hpp"
-#include "query/lookup.hpp"
 #include "w2v/plot.hpp"
 
 namespace w2v::python {
@@ -79,7 +77,7 @@ void bind_model(nb::module_& core) {
       .def("save", save, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg())
       .def("has",
            [](const Model& model, std::string_view word) { return model.find(word).has_value(); })
-      .def("index", row_of)
+      .def("index", &Model::row)
       .def("words",
            [](const Model& model) {
              nb::list words;

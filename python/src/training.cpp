@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "listener.hpp"
-#include "train/run_files.hpp"
+#include "w2v/train.hpp"
 
 namespace w2v::python {
 namespace {

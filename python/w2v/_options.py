@@ -4,44 +4,9 @@ import difflib
 import os
 import textwrap
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypedDict
 
 from w2v import _core
 from w2v._errors import UsageError, in_python_terms
-from w2v._results import StrPath
-
-
-class Options(TypedDict, total=False):
-    """The options of `train`, for type checkers and editors. None leaves one at its default."""
-
-    preset: Literal["tensorflow"] | None
-    output: StrPath | None
-    dim: int | None
-    window: int | None
-    fixed_window: bool | None
-    negative: int | None
-    ns_exponent: float | None
-    epochs: int | None
-    lr: float | None
-    sample: float | None
-    seed: int | None
-    min_count: int | None
-    max_vocab: int | None
-    unk: bool | None
-    tokenize: str | None
-    encoding: str | None
-    count_memory: int | str | None
-    threads: int | None
-    device: str | None
-    gpu_memory: int | str | None
-    watch: str | Iterable[str] | None
-    report_every: int | None
-    eval: StrPath | Iterable[StrPath] | None
-    checkpoint_every: float | str | None
-    resume: bool | None
-    force: bool | None
-    init: StrPath | None
-
 
 _KINDS = {name.replace("-", "_"): kind for name, kind, _ in _core.option_list()}
 _LIST_KINDS = {"A,B,C", "FILE"}

@@ -13,6 +13,7 @@ from w2v import _core, _options
 from w2v._errors import UsageError
 from w2v._listener import Listener
 from w2v._model import Model
+from w2v._option_types import Options
 from w2v._results import Report, StrPath
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def train(
     *,
     callback: Callable[[Report], object] | None = None,
     progress: bool | None = None,
-    **options: Unpack[_options.Options],
+    **options: Unpack[Options],
 ) -> Model:
     """Trains skip-gram embeddings with negative sampling.
 

@@ -1,4 +1,4 @@
-// Large arrays, straight from the operating system.
+// Large arrays.
 #pragma once
 
 #include <cstddef>
@@ -6,11 +6,9 @@
 #include <type_traits>
 #include <utility>
 
-namespace w2v {
+#include "base/os/pages.hpp"
 
-/// Zeroed, page-aligned memory, advised for huge pages. Throws an Error that gives the size.
-void* allocate_pages(std::size_t bytes);
-void free_pages(void* address, std::size_t bytes) noexcept;
+namespace w2v {
 
 /// Owns `size` zeroed elements. Pages cost nothing until touched, and go back when it is destroyed.
 template <class T>

@@ -1,6 +1,6 @@
 #include "base/markup.hpp"
 
-#include "base/terminal.hpp"
+#include "base/os/terminal.hpp"
 
 namespace w2v {
 

@@ -1,5 +1,4 @@
-// Every option is declared once, in `option_table`. The command line, Python, validation and a
-// model's metadata all follow from it.
+// Reads and writes the options of w2v/options.def as text.
 #include "base/option_table.hpp"
 
 #include <fmt/format.h>
@@ -106,98 +105,62 @@ Codec growing_list(std::vector<T> Options::*field, std::string_view value, char 
           }};
 }
 
-Codec tokenizer_name() {
+Codec tokenizer_name(Tokenize Options::*field) {
   return {"MODE", "whitespace or words",
-          [](Options& options, std::string_view text) {
-            options.tokenize = text == "words" ? Tokenize::words : Tokenize::whitespace;
+          [=](Options& options, std::string_view text) {
+            options.*field = text == "words" ? Tokenize::words : Tokenize::whitespace;
             return text == "words" || text == "whitespace";
           },
-          [](const Options& options) -> std::string {
-            return options.tokenize == Tokenize::words ? "words" : "whitespace";
+          [=](const Options& options) -> std::string {
+            return options.*field == Tokenize::words ? "words" : "whitespace";
           }};
 }
 
-Codec device_name() {
-  Codec codec = any_text(&Options::device, "NAME");
+Codec device_name(std::string Options::*field) {
+  Codec codec = any_text(field, "NAME");
   codec.expected = "auto, cpu, cuda or cuda:N";
-  codec.set = [](Options& options, std::string_view text) {
+  codec.set = [=](Options& options, std::string_view text) {
     const bool numbered = text.starts_with("cuda:") && text.size() > 5 && text.size() < 10 &&
                           text.find_first_not_of("0123456789", 5) == std::string_view::npos;
     if (!numbered && text != "auto" && text != "cpu" && text != "cuda") return false;
-    options.device = text;
+    options.*field = text;
     return true;
   };
   return codec;
 }
 
-enum Role : unsigned {
-  shapes_run = 0,
-  shapes_reading = 1,  // a Corpus heeds it
-  shapes_model = 2,    // it decides what is learned
+/// In the order in which help lists them.
+enum class Role {
+  output,
+  model,       // it decides what is learned
+  vocabulary,  // the same, and a Corpus heeds it
+  reading,     // a Corpus heeds it
+  run,
 };
 
 struct OptionEntry {
-  std::string_view name;
-  unsigned roles;
+  std::string name;
+  Role role;
   Codec codec;
   std::string_view help;
+
+  bool reads_corpus() const { return role == Role::vocabulary || role == Role::reading; }
+  bool shapes_model() const { return role == Role::vocabulary || role == Role::model; }
 };
 
 const std::vector<OptionEntry>& option_table() {
-  using O = Options;
-  constexpr unsigned shapes_vocabulary = shapes_reading | shapes_model;
-  static const std::vector<OptionEntry> table{
-      {"output", shapes_run, any_text(&O::output, "PATH"),
-       "Where the model goes; the extension picks the format: .w2v, .bin, .txt, .vec, .npy or "
-       ".safetensors"},
-      {"dim", shapes_model, whole(&O::dim, 1, 4096), "Numbers in a vector; a GPU takes up to 1024"},
-      {"window", shapes_model, whole(&O::window, 1, 10'000), "Largest distance to a context word"},
-      {"fixed-window", shapes_model, on_off(&O::fixed_window),
-       "Always use the whole window, not a random part of it"},
-      {"negative", shapes_model, whole(&O::negative, 1, 1000), "Negatives per pair"},
-      {"ns-exponent", shapes_model, real(&O::ns_exponent, -10, 10),
-       "Negatives are drawn in proportion to their count to this power"},
-      {"epochs", shapes_model, whole(&O::epochs, 1, 1'000'000), "Passes over the corpus"},
-      {"lr", shapes_model, real(&O::lr, 1e-9, 100),
-       "Learning rate at the start; it falls linearly to nearly zero"},
-      {"sample", shapes_model, real(&O::sample, 0, 1),
-       "Words with more than this share of the corpus are thinned out; 0 keeps every token"},
-      {"seed", shapes_model, whole(&O::seed, 0),
-       "With one thread on the CPU, equal seeds give equal bytes"},
-
-      {"min-count", shapes_vocabulary, whole(&O::min_count, 1), "Drop words seen fewer times"},
-      {"max-vocab", shapes_vocabulary, whole(&O::max_vocab, 0),
-       "Keep only the N commonest words; 0 keeps all"},
-      {"unk", shapes_vocabulary, on_off(&O::unk),
-       "Make row 0 UNK, which stands for every word that was dropped"},
-      {"tokenize", shapes_vocabulary, tokenizer_name(),
-       "whitespace, or words: lower-case and drop punctuation"},
-      {"encoding", shapes_reading, any_text(&O::encoding, "NAME"),
-       "Any name that iconv knows; by default UTF-8, or what a byte-order mark says"},
-      {"count-memory", shapes_reading, byte_size(&O::count_memory, 1 << 20),
-       "Memory for counting words; past it counts spill to disk, and stay exact"},
-      {"threads", shapes_reading, whole(&O::threads, 0, 4096),
-       "CPU threads; 0 is all that this process may use"},
-
-      {"device", shapes_run, device_name(),
-       "auto, cpu, cuda or cuda:N; only auto falls back to the CPU, and it says why"},
-      {"gpu-memory", shapes_run, byte_size(&O::gpu_memory, 0),
-       "A cap on device allocations; 0 is what is free, less a margin"},
-
-      {"watch", shapes_run, growing_list(&O::watch, "A,B,C", ','),
-       "Whose neighbours each report prints; by default 16 frequent words"},
-      {"report-every", shapes_run, whole(&O::report_every, 0),
-       "Words between reports; 0 is each epoch"},
-      {"eval", shapes_run, growing_list(&O::eval, "FILE", '\n'),
-       "Add this analogy or word-pair file's score to each report; repeatable"},
-
-      {"checkpoint-every", shapes_run, duration(&O::checkpoint_every),
-       "Time between saves of <output>.checkpoint, each with a report"},
-      {"resume", shapes_run, on_off(&O::resume), "Go on from the checkpoint, if there is one"},
-      {"force", shapes_run, on_off(&O::force), "Start afresh even though there is a checkpoint"},
-      {"init", shapes_run, any_text(&O::init, "MODEL"),
-       "Start from this model's vectors, and add the corpus's new words"},
-  };
+  static const std::vector<OptionEntry> table = [] {
+    std::vector<OptionEntry> entries{
+#define W2V_OPTION(type, field, initial, role, help, values, ...) \
+  {#field, Role::role, values(&Options::field __VA_OPT__(, ) __VA_ARGS__), help},
+#include "w2v/options.def"
+#undef W2V_OPTION
+    };
+    for (OptionEntry& entry : entries) std::replace(entry.name.begin(), entry.name.end(), '_', '-');
+    std::stable_sort(entries.begin(), entries.end(),
+                     [](const OptionEntry& a, const OptionEntry& b) { return a.role < b.role; });
+    return entries;
+  }();
   return table;
 }
 
@@ -218,8 +181,7 @@ std::span<const OptionInfo> option_list() {
   static const std::vector<OptionInfo> list = [] {
     std::vector<OptionInfo> infos;
     for (const OptionEntry& entry : option_table()) {
-      infos.push_back(
-          {entry.name, entry.codec.value, entry.help, (entry.roles & shapes_reading) != 0});
+      infos.push_back({entry.name, entry.codec.value, entry.help, entry.reads_corpus()});
     }
     return infos;
   }();
@@ -266,9 +228,8 @@ void validate(const Options& options) {
 std::map<std::string, std::string> job_settings(const Options& reading, const Options& training) {
   std::map<std::string, std::string> settings;
   for (const OptionEntry& entry : option_table()) {
-    if ((entry.roles & shapes_model) == 0) continue;
-    settings.emplace(entry.name,
-                     entry.codec.get(entry.roles & shapes_reading ? reading : training));
+    if (!entry.shapes_model()) continue;
+    settings.emplace(entry.name, entry.codec.get(entry.reads_corpus() ? reading : training));
   }
   return settings;
 }

@@ -10,6 +10,7 @@ w2v_component(commands
     doctor.cpp
     eval.cpp
     export.cpp
+    expression.cpp
     info.cpp
     machine.cpp
     model_arguments.cpp
@@ -30,3 +31,10 @@ target_sources(w2v_cli INTERFACE $<TARGET_OBJECTS:w2v_commands>)
 add_executable(w2v_program)
 set_target_properties(w2v_program PROPERTIES OUTPUT_NAME w2v)
 target_link_libraries(w2v_program PRIVATE w2v_cli w2v)
+
+if(TARGET w2v_mpi)
+  w2v_component(mpi_cli SOURCES mpi_main.cpp LINK w2v_commands w2v_mpi)
+  target_sources(w2v_mpi_cli INTERFACE $<TARGET_OBJECTS:w2v_commands> $<TARGET_OBJECTS:w2v_mpi>)
+  add_executable(w2v-mpi)
+  target_link_libraries(w2v-mpi PRIVATE w2v_mpi_cli w2v)
+endif()

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "base/atomic_file.hpp"
+#include "base/os/atomic_file.hpp"
+#include "base/os/system.hpp"
+#include "base/os/threads.hpp"
 #include "base/stopwatch.hpp"
-#include "base/system.hpp"
-#include "base/threads.hpp"
 #include "cli/bench_results.hpp"
 #include "cli/commands.hpp"
 #include "cli/zipf_corpus.hpp"

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "base/file.hpp"
-#include "base/terminal.hpp"
+#include "base/os/file.hpp"
+#include "base/os/terminal.hpp"
 #include "base/units.hpp"
 
 namespace w2v::cli {

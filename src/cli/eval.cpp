@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/terminal.hpp"
+#include "base/os/terminal.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_arguments.hpp"

@@ -3,14 +3,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/terminal.hpp"
+#include "base/lines.hpp"
+#include "base/os/terminal.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_arguments.hpp"
 #include "cli/results.hpp"
-#include "model/formats.hpp"
-#include "model/lines.hpp"
-#include "model/model_data.hpp"
 
 namespace w2v::cli {
 namespace {
@@ -77,8 +75,9 @@ std::string settings_text(Facts& facts) {
 }
 
 std::vector<std::string_view> first_words(const Model& model) {
-  const std::vector<std::string_view>& words = model.data().words;
-  return {words.begin(), words.begin() + std::min(words.size(), first_words_shown)};
+  std::vector<std::string_view> words(std::min(model.size(), first_words_shown));
+  for (std::size_t row = 0; row < words.size(); ++row) words[row] = model.word(row);
+  return words;
 }
 
 std::string first_words_text(const Model& model) {
@@ -97,7 +96,7 @@ void print_info(const ModelInput& input, const Model& model, Console& console) {
     }
   };
   show("File", input.path.string());
-  show("Format", std::string(format_name(model.data().format.value())));
+  show("Format", std::string(format_name(model.format().value())));
   show("Words", format_count(model.size()));
   show("Dimensions", format_count(model.dim()));
   show("Holds",
@@ -126,7 +125,7 @@ void run_info(const ModelInput& input, Console& console) {
   if (!console.settings().json) return print_info(input, model, console);
   const std::optional<bool> finished = training_finished(model);
   console.print_json({{"file", input.path.string()},
-                      {"format", format_name(model.data().format.value())},
+                      {"format", format_name(model.format().value())},
                       {"words", model.size()},
                       {"dim", model.dim()},
                       {"has_output_vectors", model.output_vectors().rows > 0},

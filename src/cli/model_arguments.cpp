@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "model/formats.hpp"
-#include "model/model_data.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v::cli {
@@ -17,11 +15,6 @@ Argument ModelInput::path_argument() {
 
 Argument ModelInput::format_argument() {
   return format_flag("--input-format", "MODEL's format, where its content leaves doubt", format);
-}
-
-std::vector<std::filesystem::path> ModelInput::files(const Model& model) const {
-  if (const auto list = word_list_path(path, model.data().format.value())) return {path, *list};
-  return {path};
 }
 
 Argument format_flag(std::string name, const std::string& help, std::optional<Format>& target) {

@@ -21,9 +21,6 @@ struct ModelInput {
   /// For a query, which should not wait for every vector of a .w2v to be checked.
   Model load_quickly(Console& console) const { return Model::load(path, {format, false}, console); }
   Model load_verified(Console& console) const { return Model::load(path, {format, true}, console); }
-
-  /// The files that `model` was read from: `path`, then any word list.
-  std::vector<std::filesystem::path> files(const Model& model) const;
 };
 
 /// A flag that takes the name of a format. The names are added to `help`.

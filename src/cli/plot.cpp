@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "base/atomic_file.hpp"
+#include "base/lines.hpp"
+#include "base/os/atomic_file.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_arguments.hpp"
-#include "model/lines.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v::cli {

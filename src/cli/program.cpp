@@ -4,8 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/os/terminal.hpp"
 #include "base/spelling.hpp"
-#include "base/terminal.hpp"
 #include "cli/machine.hpp"
 #include "w2v/error.hpp"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "base/terminal.hpp"
+#include "base/os/terminal.hpp"
 #include "base/units.hpp"
 
 namespace w2v::cli {

@@ -4,13 +4,13 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "base/terminal.hpp"
+#include "base/lines.hpp"
+#include "base/os/terminal.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
+#include "cli/expression.hpp"
 #include "cli/model_arguments.hpp"
 #include "cli/results.hpp"
-#include "model/lines.hpp"
-#include "query/expression.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v::cli {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/os/terminal.hpp"
 #include "base/stopwatch.hpp"
-#include "base/terminal.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/results.hpp"

@@ -1,20 +1,18 @@
 w2v_component(model
   SOURCES
-    arrays.cpp
-    detect.cpp
-    formats.cpp
-    lines.cpp
+    convert.cpp
+    formats/arrays.cpp
+    formats/detect.cpp
+    formats/names.cpp
+    formats/native.cpp
+    formats/safetensors.cpp
+    formats/text_table.cpp
+    formats/word2vec_binary.cpp
+    formats/writers.cpp
     load.cpp
     model.cpp
-    native.cpp
-    safetensors.cpp
     save.cpp
     selection.cpp
     sink.cpp
-    source.cpp
-    text_table.cpp
-    word2vec_binary.cpp
     word_index.cpp
-    words.cpp
-    writers.cpp
-  LINK nlohmann_json::nlohmann_json PkgConfig::utf8proc PkgConfig::xxhash ZLIB::ZLIB)
+  LINK nlohmann_json::nlohmann_json PkgConfig::xxhash ZLIB::ZLIB)

@@ -1,12 +1,13 @@
 // From any format's table to a model: finite vectors, and distinct words of valid UTF-8.
 #include <algorithm>
 
+#include "base/quoting.hpp"
 #include "base/units.hpp"
-#include "model/formats.hpp"
-#include "model/native.hpp"
-#include "model/readers.hpp"
+#include "model/formats/names.hpp"
+#include "model/formats/native.hpp"
+#include "model/formats/readers.hpp"
 #include "model/vector_math.hpp"
-#include "model/words.hpp"
+#include "text/words.hpp"
 
 namespace w2v {
 namespace {

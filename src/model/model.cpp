@@ -1,5 +1,5 @@
 #include "model/model_data.hpp"
-#include "model/words.hpp"
+#include "text/words.hpp"
 
 namespace w2v {
 
@@ -30,6 +30,10 @@ std::optional<std::size_t> Model::find(std::string_view word) const {
   // Training stores words composed, but other tools store them as they came.
   if (const auto row = index.find(composed(word))) return row;
   return index.find(decomposed(word));
+}
+
+std::optional<Format> Model::format() const {
+  return data_->format;
 }
 
 MatrixView Model::vectors() const {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/quoting.hpp"
 #include "base/units.hpp"
 #include "model/vector_math.hpp"
-#include "model/words.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {

@@ -6,7 +6,7 @@
 #include <array>
 #include <new>
 
-#include "model/formats.hpp"
+#include "model/formats/names.hpp"
 
 namespace w2v {
 

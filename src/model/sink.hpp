@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/atomic_file.hpp"
+#include "base/os/atomic_file.hpp"
 
 namespace w2v {
 

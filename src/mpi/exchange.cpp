@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "train/concurrency.hpp"
+#include "sgd/concurrency.hpp"
 
 namespace w2v::mpi {
 namespace {
@@ -21,9 +21,12 @@ float pull_across(std::size_t dim) {
 }
 
 /// Those that a word's rows can expect in steps [begin, end), each weighted by its learning rate.
-Hits hits_on(std::size_t word, const Work& work, std::uint64_t begin, std::uint64_t end) {
-  const double tokens = work.job.trained_tokens * (end - begin) / work.schedule.steps_per_epoch();
-  return expected_hits(work.job, word, work.schedule.learning_rate((begin + end) / 2) * tokens);
+PerTable hits_on(std::size_t word, const TrainContext& context, std::uint64_t begin,
+                 std::uint64_t end) {
+  const double tokens =
+      context.job.subsampling.kept_tokens * (end - begin) / context.schedule.steps_per_epoch();
+  return context.job.objective.hits(word,
+                                    context.schedule.learning_rate((begin + end) / 2) * tokens);
 }
 
 float dot_product(std::span<const float> a, std::span<const float> b) {
@@ -43,14 +46,14 @@ std::vector<float> common_direction(MatrixView table) {
 
 }  // namespace
 
-Exchange::Exchange(World& world, const Work& work)
+Exchange::Exchange(World& world, const TrainContext& context)
     : world_(world),
-      work_(work),
-      agreed_(work.job.rows(), work.job.rule.dim),
-      agreed_at_(work.job.rows()),
+      context_(context),
+      agreed_(context.job.objective.shapes()),
+      agreed_at_(context.job.objective.shapes().output_rows),
       message_(message_floats) {
-  std::ranges::copy(work.weights.input.floats(), agreed_.input.floats().begin());
-  std::ranges::copy(work.weights.output.floats(), agreed_.output.floats().begin());
+  std::ranges::copy(context.weights.input.floats(), agreed_.input.floats().begin());
+  std::ranges::copy(context.weights.output.floats(), agreed_.output.floats().begin());
 }
 
 void Exchange::begin(std::uint64_t step) {
@@ -60,23 +63,23 @@ void Exchange::begin(std::uint64_t step) {
 void Exchange::merge(std::size_t rows, std::uint64_t step) {
   const std::vector<float> input_axis = common_direction(agreed_.input.view());
   const std::vector<float> output_axis = common_direction(agreed_.output.view());
-  const std::size_t most = message_.size() / work_.job.rule.dim;
+  const std::size_t most = message_.size() / context_.job.objective.rule().dim;
   for (std::size_t first = 0; first < rows; first += most) {
     std::vector<float> input_hits;
     std::vector<float> output_hits;
     for (std::size_t r = first; r < std::min(first + most, rows); ++r) {
-      const Hits hits = hits_on(r, work_, std::exchange(agreed_at_[r], step), step);
+      const PerTable hits = hits_on(r, context_, std::exchange(agreed_at_[r], step), step);
       input_hits.push_back(hits.input);
       output_hits.push_back(hits.output);
     }
-    merge_rows(work_.weights.input, agreed_.input, first, input_hits, output_axis);
-    merge_rows(work_.weights.output, agreed_.output, first, output_hits, input_axis);
+    merge_rows(context_.weights.input, agreed_.input, first, input_hits, output_axis);
+    merge_rows(context_.weights.output, agreed_.output, first, output_hits, input_axis);
   }
 }
 
 void Exchange::merge_rows(Table& own, Table& agreed, std::size_t first, std::span<const float> hits,
                           std::span<const float> axis) {
-  const std::size_t dim = work_.job.rule.dim;
+  const std::size_t dim = context_.job.objective.rule().dim;
   const auto changes = std::span(message_).first(hits.size() * dim);
   for (std::size_t r = 0; r < hits.size(); ++r) {
     std::ranges::transform(own.row(first + r), agreed.row(first + r), &changes[r * dim],

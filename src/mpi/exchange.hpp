@@ -6,14 +6,14 @@
 #pragma once
 
 #include "mpi/world.hpp"
-#include "train/crew.hpp"
+#include "train/executor.hpp"
 
 namespace w2v::mpi {
 
 class Exchange {
  public:
   /// The weights must be the same on every rank.
-  Exchange(World& world, const Work& work);
+  Exchange(World& world, const TrainContext& context);
 
   /// Says that the ranks agree on every row, and will train from this step.
   void begin(std::uint64_t step);
@@ -28,7 +28,7 @@ class Exchange {
                   std::span<const float> axis);
 
   World& world_;
-  Work work_;
+  TrainContext context_;
   Weights agreed_;
   std::vector<std::uint64_t> agreed_at_;  // a step for each row
   std::vector<float> message_;

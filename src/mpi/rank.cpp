@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <csignal>
 
-#include "base/terminal.hpp"
+#include "base/os/terminal.hpp"
 
 namespace w2v::mpi {
 namespace {
@@ -35,18 +34,18 @@ std::unique_ptr<Share> Rank::take_share(const EncodedCorpus* whole, const Option
   return share;
 }
 
-std::unique_ptr<Backend> Rank::start(const Work& work, Observer& observer) {
-  world_.broadcast(work.weights.input.floats());
-  world_.broadcast(work.weights.output.floats());
+std::unique_ptr<Backend> Rank::start(const TrainContext& context, Observer& observer) {
+  world_.broadcast(context.weights.input.floats());
+  world_.broadcast(context.weights.output.floats());
   std::unique_ptr<Backend> backend;
   world_.attempt([&] {
-    exchange_.emplace(world_, work);
-    if (seat_.idle_cpus > 0) {
+    exchange_.emplace(world_, context);
+    if (placement_.idle_cpus > 0) {
       relay_.message(Level::info, fmt::format("no rank may use {} of this machine's CPUs; mpirun "
                                               "--bind-to none lifts its binding",
-                                              seat_.idle_cpus));
+                                              placement_.idle_cpus));
     }
-    backend = seat_.make_backend(work, world_.leads() ? observer : relay_);
+    backend = placement_.make_backend(context, world_.leads() ? observer : relay_);
     if (!world_.leads()) {
       relay_.message(Level::info, backend->name() + ": " + backend->description());
     }
@@ -59,10 +58,10 @@ std::unique_ptr<Backend> Rank::start(const Work& work, Observer& observer) {
 
 // A round is a number of a rank's own blocks, so that none waits for another. Their steps therefore
 // drift a little apart, and come together at the end: an early end is the furthest step of any.
-Stretch Rank::train(const Work& work, Backend& backend, std::uint64_t begin, std::uint64_t end,
-                    const Tick& tick) {
-  const BatchBuilder builder(work.corpus, work.job, work.schedule);
-  const std::uint64_t blocks = round_blocks(work.corpus.blocks(), world_.size());
+StepResult Rank::train(const TrainContext& context, Backend& backend, std::uint64_t begin,
+                       std::uint64_t end, const Tick& tick) {
+  const BatchBuilder builder = context.batch_builder();
+  const std::uint64_t blocks = round_blocks(context.corpus.blocks(), world_.size());
   std::uint64_t step = begin;
   LossSum loss;
   bool ending = false;
@@ -74,8 +73,8 @@ Stretch Rank::train(const Work& work, Backend& backend, std::uint64_t begin, std
   for (std::uint64_t round = 1;; ++round) {
     bool pausing = false;
     world_.attempt([&] {
-      const std::uint64_t goal = share_->reach(work.schedule, step, end, blocks);
-      step = feed(builder, backend, seat_.threads, step, goal, goes_on);
+      const std::uint64_t goal = share_->reach(context.schedule, step, end, blocks);
+      step = run_steps(builder, backend, placement_.threads, step, goal, goes_on);
       loss += backend.wait();
       pausing = !goes_on(step);
     });
@@ -85,16 +84,18 @@ Stretch Rank::train(const Work& work, Backend& backend, std::uint64_t begin, std
     world_.largest(votes);
     const auto [furthest, most_left, any_pausing, any_signal] = votes;
     const std::uint64_t hindmost = end - most_left;
-    if (any_signal != 0 && stop_signal() == 0) std::raise(SIGTERM);  // rank 0's observer must hear
+    if (any_signal != 0 && stop_signal() == 0) raise_stop_signal();  // rank 0's observer must hear
     if (any_pausing != 0) {
       ending = true;
       end = furthest;
     }
     if (hindmost == end) break;
-    exchange(backend, std::min<std::uint64_t>(rows_due(round, world_.size()), work.job.rows()),
+    exchange(backend,
+             std::min<std::uint64_t>(rows_due(round, world_.size()),
+                                     context.job.objective.shapes().output_rows),
              (hindmost + furthest) / 2);
   }
-  exchange(backend, work.job.rows(), end);
+  exchange(backend, context.job.objective.shapes().output_rows, end);
   world_.agree();
 
   std::array sums{loss.loss, static_cast<double>(loss.pairs)};

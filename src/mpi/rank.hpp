@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "mpi/exchange.hpp"
+#include "mpi/placement.hpp"
 #include "mpi/relay.hpp"
-#include "mpi/seat.hpp"
 #include "mpi/share.hpp"
 
 namespace w2v::mpi {
@@ -16,15 +16,16 @@ class Rank {
   explicit Rank(World& world) : world_(world) {}
 
   /// Before the corpus is read, so that a missing GPU costs no time.
-  void take_seat(const Options& options) { seat_ = Seat::take(world_, options); }
+  void take_placement(const Options& options) { placement_ = RankPlacement::take(world_, options); }
   /// See `Share::deal`. The share must outlive all training.
   std::unique_ptr<Share> take_share(const EncodedCorpus* whole, const Options& options,
                                     Observer& observer);
   /// Takes rank 0's weights and makes a back end. Every observer hears of every rank's device.
-  std::unique_ptr<Backend> start(const Work& work, Observer& observer);
-  /// As `Crew::train`. It ends early for all if the `tick` of any says so, or one gets a signal.
-  Stretch train(const Work& work, Backend& backend, std::uint64_t begin, std::uint64_t end,
-                const Tick& tick);
+  std::unique_ptr<Backend> start(const TrainContext& context, Observer& observer);
+  /// As `Executor::train`. It ends early for all if the `tick` of any says so, or one gets a
+  /// signal.
+  StepResult train(const TrainContext& context, Backend& backend, std::uint64_t begin,
+                   std::uint64_t end, const Tick& tick);
 
   std::uint64_t bytes_exchanged() const { return exchange_ ? exchange_->bytes() : 0; }
 
@@ -32,7 +33,7 @@ class Rank {
   void exchange(Backend& backend, std::size_t rows, std::uint64_t step);
 
   World& world_;
-  Seat seat_;
+  RankPlacement placement_;
   Relay relay_;
   const Share* share_ = nullptr;
   std::optional<Exchange> exchange_;

@@ -1,9 +1,9 @@
 // One rank's share of the encoded corpus.
 #pragma once
 
+#include "corpus/packed_corpus.hpp"
 #include "mpi/world.hpp"
-#include "text/packed_corpus.hpp"
-#include "train/schedule.hpp"
+#include "sgd/schedule.hpp"
 #include "w2v/observer.hpp"
 
 namespace w2v::mpi {

@@ -36,16 +36,17 @@ using Steps = std::array<std::uint64_t, 2>;
 
 /// What the trainer holds for rank 0.
 struct Replica {
-  Replica(const Share& share, std::span<const std::uint64_t> counts, const Options& options)
-      : job(counts, options),
-        schedule(share.blocks(), options.epochs, options.lr, options.seed),
-        weights(job.rows(), options.dim),
-        work{share, job, schedule, weights, options} {}
+  Replica(const Share& share, std::span<const std::uint64_t> counts, const Options& options,
+          double contexts, unsigned ranks)
+      : job(counts, options, contexts, ranks),
+        schedule(share.blocks(), options),
+        weights(job.objective.shapes()),
+        context{share, job, schedule, weights, options} {}
 
   Job job;
   Schedule schedule;
   Weights weights;
-  Work work;
+  TrainContext context;
   std::unique_ptr<Backend> backend;
 };
 
@@ -57,25 +58,27 @@ void obey(World& world) {
   std::unique_ptr<Replica> replica;
   while (true) {
     switch (pass_order(world)) {
-      case Order::take_seat:
+      case Order::take_placement:
         options = pass_options(world);
-        rank.take_seat(options);
+        rank.take_placement(options);
         break;
       case Order::take_share:
         world.broadcast_all(counts);
         share = rank.take_share(nullptr, options, no_observer());
         break;
-      case Order::start:
-        options = pass_options(world);  // --init may have changed the dim
-        world.attempt([&] { replica = std::make_unique<Replica>(*share, counts, options); });
+      case Order::start: {
+        options = pass_options(world);              // --init may have changed the dim
+        const auto contexts = pass<double>(world);  // only rank 0 could measure them
+        world.attempt([&] {
+          replica = std::make_unique<Replica>(*share, counts, options, contexts, world.size());
+        });
         world.agree();
-        replica->job.contexts = pass<double>(world);  // all must scale their merges alike
-        replica->job.ranks = world.size();
-        replica->backend = rank.start(replica->work, no_observer());
+        replica->backend = rank.start(replica->context, no_observer());
         break;
+      }
       case Order::train: {
         const auto [begin, end] = pass<Steps>(world);
-        rank.train(replica->work, *replica->backend, begin, end, [](auto) { return true; });
+        rank.train(replica->context, *replica->backend, begin, end, [](auto) { return true; });
         break;
       }
       case Order::quit:
@@ -110,7 +113,7 @@ void Leader::command(Order order, const std::function<void()>& own_part) {
 Model Leader::run(const std::vector<std::filesystem::path>& paths, const Options& options,
                   Observer& observer) {
   if (world_.size() == 1) return w2v::train(paths, options, observer);
-  command(Order::take_seat, [&] { rank_.take_seat(pass_options(world_, options)); });
+  command(Order::take_placement, [&] { rank_.take_placement(pass_options(world_, options)); });
   Model model = w2v::train(paths, options, *this, observer);
   if (steps_trained_ > 0) {
     const std::uint64_t bytes = rank_.bytes_exchanged();
@@ -135,23 +138,23 @@ Corpus Leader::share_out(const Corpus& corpus, Observer& observer) {
   return Corpus(kept);
 }
 
-std::unique_ptr<Backend> Leader::start(const Work& work, Observer& observer) {
+std::unique_ptr<Backend> Leader::start(const TrainContext& context, Observer& observer) {
   std::unique_ptr<Backend> backend;
   command(Order::start, [&] {
-    pass_options(world_, work.options);
+    pass_options(world_, context.options);
+    pass(world_, context.job.objective.contexts());
     world_.agree();
-    pass(world_, work.job.contexts);
-    backend = rank_.start(work, observer);
+    backend = rank_.start(context, observer);
   });
   return backend;
 }
 
-Stretch Leader::train(const Work& work, Backend& backend, std::uint64_t begin, std::uint64_t end,
-                      const Tick& tick) {
-  Stretch done;
+StepResult Leader::train(const TrainContext& context, Backend& backend, std::uint64_t begin,
+                         std::uint64_t end, const Tick& tick) {
+  StepResult done;
   command(Order::train, [&] {
     pass(world_, Steps{begin, end});
-    done = rank_.train(work, backend, begin, end, tick);
+    done = rank_.train(context, backend, begin, end, tick);
   });
   steps_trained_ += done.end - begin;
   return done;

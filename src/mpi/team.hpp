@@ -1,4 +1,4 @@
-// Rank 0 runs the ordinary trainer, with the others as its crew. They read no flags and no files,
+// Rank 0 runs the ordinary trainer, and is its Executor. The others read no flags and no files,
 // and print nothing: they wait for an order, carry it out together with rank 0, and wait again.
 #pragma once
 
@@ -6,10 +6,10 @@
 
 namespace w2v::mpi {
 
-enum class Order { take_seat, take_share, start, train, quit };
+enum class Order { take_placement, take_share, start, train, quit };
 
 /// Rank 0.
-class Leader final : private Crew {
+class Leader final : private Executor {
  public:
   explicit Leader(World& world) : world_(world), rank_(world) {}
   /// Lets the other ranks go.
@@ -22,9 +22,9 @@ class Leader final : private Crew {
  private:
   unsigned size() const override { return world_.size(); }
   Corpus share_out(const Corpus& corpus, Observer& observer) override;
-  std::unique_ptr<Backend> start(const Work& work, Observer& observer) override;
-  Stretch train(const Work& work, Backend& backend, std::uint64_t begin, std::uint64_t end,
-                const Tick& tick) override;
+  std::unique_ptr<Backend> start(const TrainContext& context, Observer& observer) override;
+  StepResult train(const TrainContext& context, Backend& backend, std::uint64_t begin,
+                   std::uint64_t end, const Tick& tick) override;
 
   /// Gives the order, and does rank 0's part of it.
   void command(Order order, const std::function<void()>& own_part);

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "train/backend.hpp"
+#include "sgd/backend.hpp"
 
 namespace w2v::mpi {
 namespace {
@@ -57,10 +57,10 @@ std::string World::name() const {
   return fmt::format("rank {} on {}", rank_, std::string_view(host.data(), length));
 }
 
-void World::attempt(const std::function<void()>& work) {
+void World::attempt(const std::function<void()>& context) {
   if (failure_) return;
   try {
-    work();
+    context();
   } catch (const std::exception&) {
     failure_ = std::current_exception();
   }

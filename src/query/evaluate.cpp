@@ -8,9 +8,9 @@
 
 #include "model/vector_math.hpp"
 #include "model/word_index.hpp"
-#include "model/words.hpp"
 #include "query/questions.hpp"
 #include "query/search.hpp"
+#include "text/words.hpp"
 
 namespace w2v {
 namespace {

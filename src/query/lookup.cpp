@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/quoting.hpp"
 #include "base/spelling.hpp"
-#include "model/words.hpp"
+#include "text/words.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {
@@ -28,10 +29,10 @@ std::vector<std::string_view> closest_spellings(const Model& model, std::string_
   return spellings;
 }
 
-std::size_t row_of(const Model& model, std::string_view word) {
-  if (const auto row = model.find(word)) return *row;
+std::size_t Model::row(std::string_view word) const {
+  if (const auto found = find(word)) return *found;
   std::string message = "the model has no word " + in_quotes(word);
-  const std::vector<std::string_view> spellings = closest_spellings(model, word);
+  const std::vector<std::string_view> spellings = closest_spellings(*this, word);
   for (std::size_t i = 0; i < spellings.size(); ++i) {
     message += i == 0 ? "; did you mean " : i + 1 < spellings.size() ? ", " : " or ";
     message += in_quotes(spellings[i]);

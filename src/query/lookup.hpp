@@ -13,7 +13,4 @@ namespace w2v {
 std::vector<std::string_view> closest_spellings(const Model& model, std::string_view typed,
                                                 std::size_t count = 5);
 
-/// Throws UnknownWord, with the closest spellings.
-std::size_t row_of(const Model& model, std::string_view word);
-
 }  // namespace w2v

@@ -2,14 +2,13 @@
 #include <algorithm>
 
 #include "model/vector_math.hpp"
-#include "query/lookup.hpp"
 #include "query/search.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {
 
 std::span<const float> Model::vector(std::string_view word) const {
-  return vectors().row(row_of(*this, word));
+  return vectors().row(row(word));
 }
 
 std::vector<Neighbour> Model::most_similar(std::string_view word, std::size_t k) const {
@@ -23,7 +22,7 @@ std::vector<Neighbour> Model::most_similar(const std::vector<std::string>& plus,
   std::vector<float> sum(dim());
   std::vector<std::size_t> own_rows;
   const auto add = [&](const std::string& term, double sign) {
-    const std::span<const float> values = vectors().row(own_rows.emplace_back(row_of(*this, term)));
+    const std::span<const float> values = vectors().row(own_rows.emplace_back(row(term)));
     const double scale = sign * inverse_length(values);
     for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += static_cast<float>(values[i] * scale);
   };

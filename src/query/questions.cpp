@@ -6,9 +6,10 @@
 #include <span>
 #include <tuple>
 
+#include "base/lines.hpp"
+#include "base/quoting.hpp"
 #include "base/units.hpp"
-#include "model/lines.hpp"
-#include "model/words.hpp"
+#include "text/words.hpp"
 
 namespace w2v {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/source.hpp"
+#include "io/source.hpp"
 
 namespace w2v {
 

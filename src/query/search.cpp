@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/threads.hpp"
+#include "base/os/threads.hpp"
 #include "model/vector_math.hpp"
 #include "model/word_index.hpp"
 

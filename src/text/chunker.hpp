@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "text/byte_stream.hpp"
+#include "io/byte_stream.hpp"
 #include "w2v/options.hpp"
 
 namespace w2v {

@@ -1,14 +1,12 @@
-w2v_component(train SOURCES
-  backend.cpp
-  batch.cpp
-  concurrency.cpp
-  crew.cpp
-  feed.cpp
-  job.cpp
-  lineage.cpp
-  measure_loss.cpp
-  reporter.cpp
-  run_files.cpp
-  schedule.cpp
-  trainer.cpp
-  weights.cpp)
+w2v_component(train
+  SOURCES
+    checkpointer.cpp
+    executor.cpp
+    measure_loss.cpp
+    metadata.cpp
+    preflight.cpp
+    reporter.cpp
+    start.cpp
+    train.cpp
+    trainer.cpp
+    warm_start.cpp)

@@ -1,9 +1,10 @@
 #include <algorithm>
 
+#include "backends/cpu/cpu_backend.hpp"
 #include "base/option_table.hpp"
-#include "base/threads.hpp"
-#include "train/feed.hpp"
-#include "train/lineage.hpp"
+#include "base/os/threads.hpp"
+#include "sgd/run_steps.hpp"
+#include "train/warm_start.hpp"
 #include "w2v/train.hpp"
 
 namespace w2v {
@@ -18,15 +19,17 @@ double measure_loss(const Model& model, const Corpus& corpus, const Options& opt
   Options fixed = options;
   fixed.dim = model.dim();
   fixed.seed = 0;
-  const Job job(corpus.data().counts, fixed);
-  Weights weights(job.rows(), fixed.dim);
-  Lineage(corpus, model, Lineage::Parent::init).inherit(weights);
+  fixed.epochs = 1;
+  fixed.lr = 0;
+  const Job job(corpus.data(), fixed);
+  Weights weights(job.objective.shapes());
+  WarmStart(corpus, model, WarmStart::Parent::init).inherit(weights);
 
   const unsigned threads = threads_or_default(options.threads);
   const auto backend = make_cpu_backend(job, weights, threads);
-  const Schedule schedule(corpus.data().encoded->blocks(), 1, 0, fixed.seed);
-  feed(BatchBuilder(*corpus.data().encoded, job, schedule), *backend, threads, 0,
-       std::min(schedule.steps(), sampled_blocks), [](std::uint64_t) { return true; });
+  const Schedule schedule(corpus.data().encoded->blocks(), fixed);
+  run_steps(BatchBuilder(*corpus.data().encoded, job.subsampling, schedule), *backend, threads, 0,
+            std::min(schedule.steps(), sampled_blocks), [](std::uint64_t) { return true; });
   const LossSum sum = backend->wait();
   return sum.loss / static_cast<double>(sum.pairs);
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "text/corpus_data.hpp"
+#include "corpus/corpus_data.hpp"
 
 namespace w2v {
 namespace {
@@ -37,7 +37,7 @@ void show_first_tokens(const Corpus& corpus, const Rule& rule, Observer& observe
 void describe_job(const Corpus& corpus, const Job& job, const Options& options,
                   Observer& observer) {
   // Natural text keeps about half of its tokens at the default setting.
-  const double kept = job.trained_tokens / static_cast<double>(corpus.kept_tokens());
+  const double kept = job.subsampling.kept_tokens / static_cast<double>(corpus.kept_tokens());
   if (kept < 1.0 / 3) {
     observer.message(
         Level::warning,
@@ -45,7 +45,7 @@ void describe_job(const Corpus& corpus, const Job& job, const Options& options,
                     "For item sequences and small vocabularies, use --sample 0 or a larger value",
                     options.sample, 100 * (1 - kept)));
   }
-  show_first_tokens(corpus, job.rule, observer);
+  show_first_tokens(corpus, job.objective.rule(), observer);
 }
 
 WatchList::WatchList(const Corpus& corpus, const Options& options, Observer& observer)

@@ -1,7 +1,7 @@
 // What a run says about its corpus and its vectors.
 #pragma once
 
-#include "train/backend.hpp"
+#include "sgd/backend.hpp"
 #include "w2v/train.hpp"
 
 namespace w2v {

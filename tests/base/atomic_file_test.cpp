@@ -1,4 +1,4 @@
-#include "base/atomic_file.hpp"
+#include "base/os/atomic_file.hpp"
 
 #include "support/test.hpp"
 #include "w2v/error.hpp"

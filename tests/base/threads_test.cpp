@@ -1,4 +1,4 @@
-#include "base/threads.hpp"
+#include "base/os/threads.hpp"
 
 #include <atomic>
 #include <thread>

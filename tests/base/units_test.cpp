@@ -1,6 +1,6 @@
 #include "base/units.hpp"
 
-#include "base/terminal.hpp"
+#include "base/os/terminal.hpp"
 #include "support/test.hpp"
 
 namespace w2v::test {

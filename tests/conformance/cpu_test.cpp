@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "backends/cpu/cpu_backend.hpp"
 #include "conformance/trial.hpp"
 #include "kernels/cpu/skipgram.hpp"
 #include "support/test.hpp"

@@ -1,6 +1,7 @@
 // Linked once with the real CUDA runtime, and once with the emulator.
 #include <random>
 
+#include "backends/cuda/cards.hpp"
 #include "conformance/trial.hpp"
 #include "support/test.hpp"
 
@@ -54,7 +55,7 @@ TEST_CASE("paged rows give what resident ones do, bit for bit", "[gpu]") {
 
   const auto train = [&](std::uint64_t cap) {
     options.gpu_memory = cap;
-    Weights weights(job.rows(), options.dim);
+    Weights weights(job.objective.shapes());
     weights.randomize(1, 1);
     const auto backend = make_cuda_backend(job, weights, options, no_observer());
     CHECK((backend->description().find("resident") != std::string::npos) == (cap > 0));
@@ -85,7 +86,7 @@ TEST_CASE("the GPU finds the neighbours that the host does", "[gpu]") {
   Options options = on_gpu();
   options.dim = 21;
   const Job job(std::vector<std::uint64_t>(17'000, 1), options);
-  Weights weights(job.rows(), options.dim);
+  Weights weights(job.objective.shapes());
   weights.randomize(3, 1);
   std::ranges::fill(weights.input.row(5), 0);
   std::ranges::copy(weights.input.row(1), weights.input.row(2).begin());

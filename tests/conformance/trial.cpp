@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "sgd/concurrency.hpp"
 #include "support/test.hpp"
-#include "train/concurrency.hpp"
 
 namespace w2v::test {
 namespace {
@@ -31,10 +31,10 @@ std::vector<reference::Row> rows_of(const Table& table) {
 
 struct Trial {
   Trial(const Shape& shape, const MakeBackend& make)
-      : job(job_for(shape)), weights(job.rows(), shape.dim) {
+      : job(job_for(shape)), weights(job.objective.shapes()) {
     std::mt19937 random(shape.dim + 7 * shape.window + 101 * shape.negative);
     std::normal_distribution<float> normal(0, shape.row_length / std::sqrt(shape.dim));
-    for (std::size_t r = 0; r < job.rows(); ++r) {
+    for (std::size_t r = 0; r < job.objective.shapes().output_rows; ++r) {
       for (float& x : weights.input.row(r)) x = normal(random);
       for (float& x : weights.output.row(r)) x = normal(random);
     }
@@ -61,9 +61,10 @@ struct Trial {
     actual = {rows_of(weights.input), rows_of(weights.output)};
 
     const bool fast = description.find("fast kernel") != std::string::npos;
-    expected_loss = reference::train(
-        expected, job.rule, job.negatives, {tokens.data(), spans.data(), span_count},
-        fast ? reference::Repeats::private_copies : reference::Repeats::in_place);
+    expected_loss =
+        reference::train(expected, job.objective.rule(), job.objective.negatives(),
+                         {tokens.data(), spans.data(), span_count},
+                         fast ? reference::Repeats::private_copies : reference::Repeats::in_place);
   }
 
   void check_guards() {
@@ -74,7 +75,8 @@ struct Trial {
     std::size_t damaged = 0;
     for (Table* table : {&weights.input, &weights.output}) {
       for (std::size_t i = 0; i < table->floats().size(); ++i) {
-        damaged += i % row_stride(job.rule.dim) >= job.rule.dim && table->floats()[i] != 0;
+        damaged += i % row_stride(job.objective.rule().dim) >= job.objective.rule().dim &&
+                   table->floats()[i] != 0;
       }
     }
     CHECK(damaged == 0);
@@ -129,7 +131,7 @@ void check_conformance(const Shape& shape, const MakeBackend& make) {
   const double tolerance = 2e-5 * shape.row_length;
   for (const auto side : {&reference::Tables::input, &reference::Tables::output}) {
     double largest_step = 0;
-    for (std::size_t r = 0; r < trial.job.rows(); ++r) {
+    for (std::size_t r = 0; r < trial.job.objective.shapes().output_rows; ++r) {
       const reference::Row& expected = (trial.expected.*side)[r];
       const reference::Row& before = (trial.before.*side)[r];
       CAPTURE(r);
@@ -147,13 +149,13 @@ void check_concurrent_conformance(Shape shape, const MakeBackend& make) {
   shape.span_lengths = {300, 1, 1, 2, 40, 3, 150};
   shape.learning_rate = 1e-4F;
   Trial trial(shape, make);
-  const std::uint32_t windows = windows_in_flight(trial.job.trained_tokens, 1000);
+  const std::uint32_t windows = windows_in_flight(trial.job.subsampling.kept_tokens, 1000);
   REQUIRE_THAT(trial.description,
                ContainsSubstring(std::to_string(windows) + " windows in flight"));
-  std::vector<Damping> damping = hot_row_damping(trial.job, windows);
+  std::vector<Damping> damping = hot_row_damping(trial.job.objective, windows);
   REQUIRE(damping.at(1).input < 0.5);
-  REQUIRE(damping.size() < trial.job.rows());
-  damping.resize(trial.job.rows(), {1, 1});
+  REQUIRE(damping.size() < trial.job.objective.shapes().output_rows);
+  damping.resize(trial.job.objective.shapes().output_rows, {1, 1});
 
   CHECK(trial.loss.pairs == trial.expected_loss.pairs);
   CHECK(trial.loss.loss == Approx(trial.expected_loss.loss).epsilon(2e-3));

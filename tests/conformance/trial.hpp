@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "reference/reference.hpp"
-#include "train/backend.hpp"
+#include "sgd/backend.hpp"
 
 namespace w2v::test {
 

@@ -1,7 +1,7 @@
 // cuBLAS on a real BLAS, whose Fortran interface has the same column-major rules.
 #include <cublas_v2.h>
 
-#include "cuda/platform.hpp"
+#include "backends/cuda/platform.hpp"
 #include "emulator/state.hpp"
 
 using namespace w2v::emulator;

@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "cuda/platform.hpp"
+#include "backends/cuda/platform.hpp"
 #include "emulator/state.hpp"
 #include "w2v/error.hpp"
 

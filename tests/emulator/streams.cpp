@@ -2,7 +2,7 @@
 // waits for it, so a missing wait gives a wrong answer.
 #include <deque>
 
-#include "cuda/diagnosis.hpp"
+#include "backends/cuda/probe/diagnosis.hpp"
 #include "emulator/library.hpp"
 #include "emulator/state.hpp"
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "model/models.hpp"
+#include "support/models.hpp"
 #include "support/test.hpp"
 #include "w2v/error.hpp"
 

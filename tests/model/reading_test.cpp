@@ -1,7 +1,7 @@
 // Files as people and other tools write them, and files that are wrong.
-#include "model/models.hpp"
-#include "model/safetensors.hpp"
+#include "model/formats/safetensors.hpp"
 #include "model/sink.hpp"
+#include "support/models.hpp"
 #include "support/test.hpp"
 #include "w2v/error.hpp"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
-#include "model/formats.hpp"
-#include "model/models.hpp"
+#include "model/formats/names.hpp"
+#include "support/models.hpp"
 #include "support/test.hpp"
 #include "w2v/error.hpp"
 

@@ -1,5 +1,4 @@
-#include "model/models.hpp"
-#include "model/save.hpp"
+#include "support/models.hpp"
 #include "support/test.hpp"
 #include "w2v/error.hpp"
 
@@ -90,8 +89,7 @@ TEST_CASE("files that belong together are replaced together or not at all") {
   const TempDir folder;
   folder.write("m.words.txt", "earlier");
   fs::create_directory(folder / "m.npy");
-  CHECK_THROWS_AS(save_model(two_tables(), folder / "m.npy", {}, folder / "counts", no_observer()),
-                  Error);
+  CHECK_THROWS_AS(two_tables().save(folder / "m.npy", {.counts = folder / "counts"}), Error);
   CHECK(read_file(folder / "m.words.txt") == "earlier");
   CHECK(folder.names() == std::vector<std::string>{"m.npy", "m.words.txt"});
 }

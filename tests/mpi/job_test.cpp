@@ -1,5 +1,5 @@
 // Jobs that run to the end, and jobs that cannot start.
-#include "base/threads.hpp"
+#include "base/os/threads.hpp"
 #include "mpi/launch.hpp"
 
 namespace w2v::test {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "train/run.hpp"
+#include "support/run.hpp"
 
 #define W2V_NEEDS_MPI() \
   if (std::string_view(W2V_MPIRUN).empty()) W2V_SKIP("MPI was not found when this was built")

@@ -9,7 +9,6 @@ from w2v import _core, _options
 
 
 def test_the_annotations_follow_the_librarys_options():
-    """A new option belongs in Options, in python/w2v/_options.py."""
     hints = typing.get_type_hints(w2v.Options)
     kinds = {name.replace("-", "_"): kind for name, kind, _ in _core.option_list()}
     assert set(hints) == {*kinds, "preset"}

@@ -1,20 +1,11 @@
 #include <cmath>
 
-#include "model/models.hpp"
-#include "query/expression.hpp"
 #include "query/lookup.hpp"
+#include "support/models.hpp"
 #include "support/test.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v::test {
-namespace {
-
-Model model_with_words(std::vector<std::string> words) {
-  const std::size_t rows = words.size();
-  return model_of({std::move(words), normal_values(rows * 2, 1)});
-}
-
-}  // namespace
 
 TEST_CASE("neighbours come by angle, without the query's own words") {
   const Model model = model_of({{"east", "far", "north", "near"}, {2, 0, 30, 40, 0, 5, 4, 3}});
@@ -48,21 +39,6 @@ TEST_CASE("an unknown word gets the closest spellings, other letter case first")
   CHECK_THROWS_WITH(model.most_similar("école"),
                     "the model has no word 'école'; did you mean 'ÉCOLE'?");
   CHECK_THROWS_WITH(model.most_similar("zebra"), ContainsSubstring("none is spelled like it"));
-}
-
-TEST_CASE("sums are read as people type them") {
-  const Model model =
-      model_with_words({"king", "man", "woman", "c++", "x-ray", "-", "new york", "-1"});
-  const auto read = [&](const char* typed) { return parse_expression(model, typed).text; };
-  for (const char* typed : {"king - man + woman", " king  -man\t+woman", "king-man+woman"}) {
-    CHECK(read(typed) == "king - man + woman");
-  }
-  for (const char* word : {"c++", "x-ray", "-", "new york", "-1", "king-man", "g++"}) {
-    CHECK(parse_expression(model, word).plus == std::vector<std::string>{word});
-  }
-  CHECK(read("c++ x-ray - -1") == "c++ + x-ray - -1");
-  CHECK(parse_expression(model, "- man + king").minus == std::vector<std::string>{"man"});
-  CHECK_THROWS_AS(read("king +"), UsageError);
 }
 
 }  // namespace w2v::test

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/models.hpp"
+#include "support/models.hpp"
 #include "support/test.hpp"
 
 namespace w2v::test {

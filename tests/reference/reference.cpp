@@ -20,16 +20,16 @@ double uniform(const Rule& rule, std::uint64_t position, std::uint32_t k) {
   return std::ldexp(philox(rule.seed, position, k / 4, Stream::window).word[k % 4], -32);
 }
 
-std::uint32_t pick(const std::vector<AliasEntry>& negatives, double draw) {
+std::uint32_t pick(AliasTable negatives, double draw) {
   double bucket = 0;
-  const double coin = std::modf(draw * static_cast<double>(negatives.size()), &bucket);
-  const AliasEntry& entry = negatives[static_cast<std::size_t>(bucket)];
+  const double coin = std::modf(draw * static_cast<double>(negatives.size), &bucket);
+  const AliasEntry& entry = negatives.entries[static_cast<std::size_t>(bucket)];
   return coin < std::ldexp(entry.threshold, -32) ? static_cast<std::uint32_t>(bucket) : entry.alias;
 }
 
 /// `rows[i]` is where the input row of the span's token i is kept.
 LossSum train_window(const std::vector<Row*>& rows, int centre, std::uint32_t centre_word,
-                     const Span& span, const Rule& rule, const std::vector<AliasEntry>& negatives,
+                     const Span& span, const Rule& rule, AliasTable negatives,
                      std::vector<Row>& output) {
   const std::uint64_t position = span.position + centre;
   const int radius = rule.fixed_window
@@ -88,8 +88,8 @@ double step_tile(const std::vector<Row*>& contexts, const std::vector<Target>& t
   return total;
 }
 
-LossSum train(Tables& tables, const Rule& rule, const std::vector<AliasEntry>& negatives,
-              BatchView batch, Repeats repeats) {
+LossSum train(Tables& tables, const Rule& rule, AliasTable negatives, BatchView batch,
+              Repeats repeats) {
   LossSum total;
   for (std::uint32_t s = 0; s < batch.span_count; ++s) {
     const Span& span = batch.spans[s];

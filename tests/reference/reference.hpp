@@ -30,7 +30,7 @@ double loss(const Row& x, const Row& y, double label);
 double step_tile(const std::vector<Row*>& contexts, const std::vector<Target>& targets,
                  std::vector<Row>& output, double learning_rate);
 
-LossSum train(Tables& tables, const Rule& rule, const std::vector<AliasEntry>& negatives,
-              BatchView batch, Repeats repeats);
+LossSum train(Tables& tables, const Rule& rule, AliasTable negatives, BatchView batch,
+              Repeats repeats);
 
 }  // namespace w2v::reference

@@ -3,10 +3,10 @@
 #include <random>
 #include <sstream>
 
-#include "plain_tokenizer.hpp"
-#include "text/reading.hpp"
+#include "corpus/reading.hpp"
+#include "support/plain_tokenizer.hpp"
+#include "support/texts.hpp"
 #include "text/unicode.hpp"
-#include "texts.hpp"
 
 namespace w2v::test {
 namespace {

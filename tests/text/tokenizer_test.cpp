@@ -1,4 +1,4 @@
-#include "texts.hpp"
+#include "support/texts.hpp"
 
 namespace w2v::test {
 

@@ -1,4 +1,4 @@
-#include "train/run.hpp"
+#include "support/run.hpp"
 
 namespace w2v::test {
 

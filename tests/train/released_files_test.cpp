@@ -1,5 +1,5 @@
 // Files that a release wrote must open, whole, in every later one.
-#include "train/run.hpp"
+#include "support/run.hpp"
 
 namespace w2v::test {
 namespace {

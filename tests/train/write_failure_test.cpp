@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cerrno>
 
-#include "train/run.hpp"
+#include "support/run.hpp"
 
 namespace {
 

@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "model/readers.hpp"
+#include "model/formats/readers.hpp"
 #include "model/vector_math.hpp"
-#include "model/words.hpp"
+#include "text/words.hpp"
 
 namespace w2v::fuzz {
 

@@ -1,6 +1,6 @@
 // .w2v and plain safetensors. A .w2v's checksums are compared last, so they hide no code.
 #include "fuzz.hpp"
-#include "model/native.hpp"
+#include "model/formats/native.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace w2v;

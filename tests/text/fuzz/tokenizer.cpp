@@ -1,5 +1,5 @@
 // Any bytes, cut into chunks of any size, give the tokens that the plain rules give.
-#include "text/plain_tokenizer.hpp"
+#include "support/plain_tokenizer.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace w2v;

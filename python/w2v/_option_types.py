@@ -1,0 +1,37 @@
+# Written by scripts/option-types. Change include/w2v/options.def instead.
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+from w2v._results import StrPath
+
+
+class Options(TypedDict, total=False):
+    """The options of `train`, for type checkers and editors. None leaves one at its default."""
+
+    preset: Literal["tensorflow"] | None
+    tokenize: str | None
+    encoding: str | None
+    min_count: int | None
+    max_vocab: int | None
+    unk: bool | None
+    count_memory: int | str | None
+    threads: int | None
+    dim: int | None
+    window: int | None
+    fixed_window: bool | None
+    negative: int | None
+    ns_exponent: float | None
+    epochs: int | None
+    lr: float | None
+    sample: float | None
+    seed: int | None
+    device: str | None
+    gpu_memory: int | str | None
+    watch: str | Iterable[str] | None
+    report_every: int | None
+    eval: StrPath | Iterable[StrPath] | None
+    output: StrPath | None
+    checkpoint_every: float | str | None
+    resume: bool | None
+    force: bool | None
+    init: StrPath | None

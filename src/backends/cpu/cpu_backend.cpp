@@ -1,0 +1,84 @@
+#include "backends/cpu/cpu_backend.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/cpu/hot_rows.hpp"
+#include "base/os/system.hpp"
+#include "base/units.hpp"
+#include "kernels/cpu/skipgram.hpp"
+
+namespace w2v {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const Job& job, Weights& weights, unsigned threads) : job_(job), weights_(weights) {
+    std::vector<float> input_shares;
+    std::vector<float> output_shares;
+    for (const auto& [input, output] : hot_row_shares(job, threads)) {
+      input_shares.push_back(input);
+      output_shares.push_back(output);
+    }
+    while (workers_.size() < threads) {
+      workers_.push_back(
+          {{weights.input.racy(), input_shares}, {weights.output.racy(), output_shares}});
+    }
+  }
+
+  std::string name() const override { return "cpu"; }
+
+  std::string description() const override {
+    return fmt::format(
+        "{}, {} thread{}, {}; tables {}", cpu_name(), workers_.size(),
+        workers_.size() == 1 ? "" : "s", cpu::simd_target(),
+        format_bytes(weights_.input.floats().size_bytes() + weights_.output.floats().size_bytes()));
+  }
+
+  void submit(unsigned worker, BatchView batch) override {
+    auto& [input, output, is_fresh, loss, scratch] = workers_[worker];
+    if (!std::exchange(is_fresh, true)) {
+      input.refresh();
+      output.refresh();
+    }
+    loss += cpu::train_batch(
+        {job_.objective.rule(), input.view(), output.view(), job_.objective.negatives()}, batch,
+        scratch);
+    input.merge();
+    output.merge();
+  }
+
+  LossSum wait() override {
+    LossSum total;
+    for (Worker& worker : workers_) {
+      total += std::exchange(worker.loss, {});
+      worker.is_fresh = false;  // the caller may now change the tables
+    }
+    return total;
+  }
+
+  std::vector<std::vector<Match>> nearest(std::span<const std::uint32_t> rows,
+                                          std::size_t k) override {
+    return nearest_on_host(weights_.input.view(), rows, k, workers_.size());
+  }
+
+ private:
+  struct alignas(64) Worker {
+    HotRows input;
+    HotRows output;
+    bool is_fresh = false;
+    LossSum loss;
+    cpu::Scratch scratch;
+  };
+
+  const Job& job_;
+  Weights& weights_;
+  std::vector<Worker> workers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(const Job& job, Weights& weights, unsigned threads) {
+  return std::make_unique<CpuBackend>(job, weights, threads);
+}
+
+}  // namespace w2v

@@ -1,0 +1,54 @@
+#include "backends/cpu/hot_rows.hpp"
+
+#include <algorithm>
+
+#include "sgd/batch.hpp"
+#include "sgd/concurrency.hpp"
+
+namespace w2v {
+
+std::vector<Damping> hot_row_shares(const Job& job, unsigned threads) {
+  constexpr std::uint32_t hot_rows = 128;
+  constexpr double batch_tokens = 0.6 * BatchBuilder::steps_per_batch * max_span_tokens;
+  const double merges_per_thread = job.own_tokens() * job.epochs / batch_tokens / threads;
+  const TableShapes shapes = job.objective.shapes();
+  const std::uint32_t rows = std::min(shapes.input_rows, shapes.output_rows);
+  if (threads == 1 || rows < 64 * hot_rows || merges_per_thread < 100) return {};
+
+  const double pull_per_pair = job.learning_rate / 4;  // the sigmoid's steepest slope
+  const auto share = [&](double pairs_per_token) {
+    return merge_scale(pull_per_pair * pairs_per_token * batch_tokens * threads, threads);
+  };
+  std::vector<Damping> shares(hot_rows);
+  for (std::uint32_t word = 0; word < hot_rows; ++word) {
+    const PerTable products = job.objective.products(word);
+    shares[word] = {share(products.input), share(products.output)};
+  }
+  return shares;
+}
+
+HotRows::HotRows(RacyTable table, std::vector<float> shares)
+    : table_(table),
+      shares_(std::move(shares)),
+      copies_(shares_.size() * table.stride),
+      originals_(copies_.size()) {}
+
+void HotRows::refresh() {
+  std::copy_n(table_.data, copies_.size(), copies_.data());
+  std::copy_n(copies_.data(), copies_.size(), originals_.data());
+}
+
+void HotRows::merge() {
+  const std::size_t stride = table_.stride;
+  for (std::size_t r = 0; r < shares_.size(); ++r) {
+    float* __restrict shared = table_.row(r);
+    float* __restrict copy = copies_.data() + r * stride;
+    float* __restrict original = originals_.data() + r * stride;
+    const float share = shares_[r];
+    for (std::size_t d = 0; d < stride; ++d) {
+      shared[d] = copy[d] = original[d] = shared[d] + share * (copy[d] - original[d]);
+    }
+  }
+}
+
+}  // namespace w2v

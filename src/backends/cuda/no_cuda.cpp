@@ -1,0 +1,30 @@
+// Stands in for the CUDA back end in a build without a toolkit. It can still say what is missing.
+#include "backends/cuda/cards.hpp"
+#include "backends/cuda/platform.hpp"
+#include "backends/cuda/probe/diagnosis.hpp"
+
+namespace w2v {
+namespace {
+
+[[noreturn]] void refuse() {
+  const Machine machine = inspect_machine(0);
+  if (machine.cards.empty()) throw NoDevice(machine.verdict.text);
+  throw DeviceError(machine.verdict.text);
+}
+
+}  // namespace
+
+Machine inspect_machine(std::uint64_t /*vocabulary*/, const Options& /*options*/) {
+  return cuda::diagnose({build_info(), cuda::nvidia_system()});
+}
+
+void check_cuda_device(const Options& /*options*/) {
+  refuse();
+}
+
+std::unique_ptr<Backend> make_cuda_backend(const Job& /*job*/, Weights& /*weights*/,
+                                           const Options& /*options*/, Observer& /*observer*/) {
+  refuse();
+}
+
+}  // namespace w2v

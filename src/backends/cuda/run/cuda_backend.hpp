@@ -1,0 +1,56 @@
+#pragma once
+
+#include <mutex>
+
+#include "backends/cuda/run/device_search.hpp"
+#include "backends/cuda/run/pipeline.hpp"
+#include "sgd/backend.hpp"
+
+namespace w2v::cuda {
+
+/// How a job will run on one card.
+struct Placement {
+  int ordinal = 0;
+  std::string card_name;
+  Kernel kernel;
+  MemoryBudget budget;
+  MemoryPlan plan;
+  std::vector<Damping> damping;
+};
+
+/// The weights stay on the device from start to end; only batches, losses and neighbours cross,
+/// and the rows that do not fit.
+class CudaBackend final : public Backend {
+ public:
+  /// The placement's device must be current.
+  CudaBackend(const Job& job, Weights& weights, Placement placement, unsigned threads,
+              Observer& observer);
+
+  std::string name() const override;
+  std::string description() const override;
+  std::uint64_t device_bytes() const override { return placement_.plan.bytes(); }
+
+  void submit(unsigned worker, BatchView batch) override;
+  LossSum wait() override;
+  void read_rows(std::size_t count) override;
+  void write_rows(std::size_t count) override;
+  std::vector<std::vector<Match>> nearest(std::span<const std::uint32_t> rows,
+                                          std::size_t k) override;
+
+ private:
+  /// The current device belongs to the thread, and any thread may call.
+  void make_current() const;
+  void give_up_device_search(const DeviceError& error);
+
+  Weights& weights_;
+  Placement placement_;
+  unsigned threads_;
+  Observer& observer_;
+  std::mutex submitting_;
+  std::exception_ptr failure_;  // once a submit has failed, the pipeline's state is unknown
+  Pipeline pipeline_;
+  std::optional<DeviceSearch> search_;
+  bool host_is_current_ = true;
+};
+
+}  // namespace w2v::cuda

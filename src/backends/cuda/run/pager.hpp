@@ -1,0 +1,65 @@
+// Moves the rows that are not resident to the device with each launch, and back after it.
+#pragma once
+
+#include <functional>
+
+#include "backends/cuda/memory/page_map.hpp"
+#include "backends/cuda/run/runtime.hpp"
+#include "sgd/weights.hpp"
+
+namespace w2v::cuda {
+
+/// The pipeline calls these for each launch, in the order in which they are declared. Rows travel
+/// both ways while the other slot's kernel runs.
+class Pager {
+ public:
+  /// `input` and `output` are the device's tables.
+  Pager(const Objective& objective, Weights& weights, const MemoryPlan& plan, RacyTable input,
+        RacyTable output, unsigned threads);
+
+  bool has_room(std::size_t slot, const Span& span) const { return map_.has_room(slot, span); }
+  /// `span.begin` is its place in the launch, whose `tokens` become rows.
+  void add(std::size_t slot, const Span& span, std::uint32_t* tokens);
+  /// Queues the upload of the rows and the targets. Returns where the targets will be.
+  const std::uint32_t* send(std::size_t slot, std::uint32_t token_count, const Stream& copies);
+  /// Queues the carrying over of rows, which must follow both `send` and the last kernel.
+  void carry(std::size_t slot, const Stream& kernels);
+  /// Queues the download of the rows, for when the kernel has `finished`.
+  void recall(std::size_t slot, const Event& finished);
+  /// Waits for that, and puts the rows back in the host's tables.
+  void take_back(std::size_t slot);
+
+ private:
+  /// One table's part of one slot.
+  struct Shuttle {
+    Shuttle(const TablePages::Area& pages, Table& host_table, RacyTable device_table);
+
+    const TablePages::Area& area;
+    RacyTable host;
+    RacyTable device;
+    PinnedArray<float> rows;  // a mirror of the area
+    PinnedArray<std::uint32_t> host_sources;
+    DeviceArray<std::uint32_t> sources;
+  };
+
+  struct Slot {
+    Slot(Shuttle input, Shuttle output, std::size_t target_count);
+
+    std::array<Shuttle, 2> shuttles;
+    PinnedArray<std::uint32_t> host_targets;
+    DeviceArray<std::uint32_t> targets;
+    Event carried;
+    Event returned;
+  };
+
+  /// Calls `copy(i)` for each of `count` rows, on several threads if there are enough.
+  void for_rows(std::size_t count, const std::function<void(std::size_t)>& copy) const;
+
+  PageMap map_;
+  std::uint32_t targets_per_token_;
+  unsigned threads_;
+  std::vector<Slot> slots_;
+  Stream returns_;
+};
+
+}  // namespace w2v::cuda

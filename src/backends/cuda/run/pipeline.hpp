@@ -1,0 +1,77 @@
+// The tables on a device, and the stream of launches that trains them.
+#pragma once
+
+#include <array>
+
+#include "backends/cuda/memory/memory_plan.hpp"
+#include "backends/cuda/run/pager.hpp"
+#include "backends/cuda/run/runtime.hpp"
+#include "kernels/cuda/skipgram.hpp"
+#include "sgd/objective.hpp"
+#include "sgd/weights.hpp"
+
+namespace w2v::cuda {
+
+/// Batches gather in one of two pinned buffers. When it is full it is copied on one stream and
+/// trained on another, while the host fills the second:
+///
+///     host     fill A | fill B | wait for A | fill A
+///     copies          | A      | B                   | A
+///     kernels           | A                 | B           | A
+///
+/// Kernels never overlap, so the plan's number of windows in flight is never exceeded. Use it from
+/// one thread at a time, with its device current.
+class Pipeline {
+ public:
+  /// Allocates all of `plan` but the search, and uploads the weights.
+  Pipeline(const Objective& objective, Weights& weights, const Kernel& kernel,
+           const MemoryPlan& plan, std::span<const Damping> damping, unsigned threads = 1);
+
+  void submit(BatchView batch);
+  LossSum wait();
+  /// After `wait`: these copy at most the first `rows` rows of both tables. Rows that are
+  /// not resident are on the host already.
+  void download(std::size_t rows) const;
+  void upload(std::size_t rows) const;
+  const float* input_table() const { return input_.data(); }
+
+ private:
+  struct Slot {
+    explicit Slot(const MemoryPlan& plan);
+
+    PinnedArray<std::uint32_t> host_tokens;
+    PinnedArray<Span> host_spans;
+    DeviceArray<std::uint32_t> tokens;
+    DeviceArray<Span> spans;
+    Event copied;
+    Event started;
+    Event finished;
+    std::uint32_t token_count = 0;
+    std::uint32_t span_count = 0;
+    bool in_flight = false;
+  };
+
+  bool has_room(const Span& span) const;
+  void launch();
+  void reclaim(std::size_t index);
+
+  Rule rule_;
+  Weights& weights_;
+  Kernel kernel_;
+  MemoryPlan plan_;
+  DeviceArray<float> input_;
+  DeviceArray<float> output_;
+  DeviceArray<AliasEntry> negatives_;
+  DeviceArray<Damping> damping_;
+  DeviceArray<LossSum> losses_;
+  std::vector<LossSum> host_losses_;
+  std::array<Slot, 2> slots_;
+  std::size_t filling_ = 0;
+  std::uint32_t most_tokens_;  // of a launch
+  std::uint32_t token_limit_;  // the same, at the speed seen so far
+  std::optional<Pager> pager_;
+  Stream copies_;
+  Stream kernels_;
+};
+
+}  // namespace w2v::cuda

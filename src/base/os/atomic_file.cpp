@@ -1,0 +1,131 @@
+#include "base/os/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+
+#include "w2v/error.hpp"
+
+namespace w2v {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t write_buffer_bytes = 1 << 20;
+
+fs::path follow_links(fs::path path) {
+  std::error_code ignored;
+  for (int hops = 0; hops < 40 && fs::is_symlink(path, ignored); ++hops) {
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  }
+  return path;
+}
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+fs::path scratch_name(const fs::path& target) {
+  return folder_of(target) / fmt::format(".w2v-{:08x}.tmp", std::random_device{}());
+}
+
+std::string link_to(const Descriptor& file) {
+  return fmt::format("/proc/self/fd/{}", file.get());
+}
+
+/// A file with no name vanishes even if the process is killed. Not every system has them.
+Descriptor open_nameless(const fs::path& folder) {
+  Descriptor file(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  if (file && ::access(link_to(file).c_str(), F_OK) == 0) return file;
+  return Descriptor();
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
+  struct stat old {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) throw_system_error("write", path_);
+  if (exists && !S_ISREG(old.st_mode)) {
+    file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!file_) throw_system_error("write", path_);
+    return;
+  }
+  if (exists && ::access(path.c_str(), W_OK) != 0) throw_system_error("write", path_);
+
+  target_ = follow_links(path);
+  file_ = open_nameless(folder_of(target_));
+  if (!file_) {
+    const fs::path name = scratch_name(target_);
+    file_ = Descriptor(::open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+    if (!file_) throw_system_error("write", path_);
+    scratch_ = name;
+  }
+  if (exists) ::fchmod(file_.get(), old.st_mode & 0777);  // some file systems have no modes
+}
+
+AtomicFile::~AtomicFile() {
+  if (!scratch_.empty()) ::unlink(scratch_.c_str());
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  synced_ = false;
+  if (buffer_.size() + bytes.size() > write_buffer_bytes) {
+    write_all(file_, buffer_, path_);
+    buffer_.clear();
+  }
+  if (bytes.size() > write_buffer_bytes) {
+    write_all(file_, bytes, path_);
+  } else {
+    buffer_ += bytes;
+  }
+}
+
+void AtomicFile::sync() {
+  if (synced_) return;
+  write_all(file_, buffer_, path_);
+  buffer_.clear();
+  if (!target_.empty() && ::fsync(file_.get()) != 0) throw_system_error("sync", path_);
+  synced_ = true;
+}
+
+void AtomicFile::commit() {
+  sync();
+  if (target_.empty()) return;
+  if (scratch_.empty()) {
+    const fs::path name = scratch_name(target_);
+    if (::linkat(AT_FDCWD, link_to(file_).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW)) {
+      throw_system_error("create", path_);
+    }
+    scratch_ = name;
+  }
+  if (::rename(scratch_.c_str(), target_.c_str()) != 0) throw_system_error("replace", path_);
+  scratch_.clear();
+
+  // EINVAL: this file system cannot sync a folder.
+  const Descriptor folder(::open(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder && ::fsync(folder.get()) != 0 && errno != EINVAL) {
+    throw_system_error("sync the folder of", path_);
+  }
+}
+
+void check_output(const fs::path& path, std::span<const fs::path> inputs) {
+  std::error_code ignored;
+  for (const fs::path& input : inputs) {
+    if (fs::equivalent(path, input == "-" ? "/dev/stdin" : input, ignored)) {
+      throw UsageError(
+          fmt::format("the output {} is also an input; choose another with -o", path.string()));
+    }
+  }
+  if (!fs::is_directory(folder_of(path), ignored)) {
+    throw Error(fmt::format("cannot write {}: there is no folder {}", path.string(),
+                            folder_of(path).string()));
+  }
+  if (!fs::is_fifo(path, ignored)) AtomicFile{path};  // closing a pipe would end its reader
+}
+
+}  // namespace w2v

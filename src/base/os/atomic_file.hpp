@@ -1,0 +1,47 @@
+// Output that appears whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/os/file.hpp"
+
+namespace w2v {
+
+/// Collects bytes out of sight, and puts them at `path` on `commit`. Until then, and after any
+/// failure, what was at `path` is untouched. A symbolic link is followed, and a file that is
+/// replaced keeps its permissions. A device or pipe, such as /dev/stdout, is written directly.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const std::filesystem::path& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  template <class T>
+  void write_array(std::span<const T> values) {
+    write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  }
+
+  /// Gets every byte onto the disk. Files that belong together are all synced, then all committed.
+  void sync();
+  /// Syncs if need be, renames, and makes the rename durable.
+  void commit();
+
+ private:
+  std::filesystem::path path_;     // as the user wrote it
+  std::filesystem::path target_;   // with links followed; empty when writing directly
+  std::filesystem::path scratch_;  // the bytes' temporary name, while they have one
+  Descriptor file_;
+  std::string buffer_;
+  bool synced_ = false;
+};
+
+/// Throws now, before long work, if `path` could not be written or is one of `inputs`.
+void check_output(const std::filesystem::path& path,
+                  std::span<const std::filesystem::path> inputs = {});
+
+}  // namespace w2v

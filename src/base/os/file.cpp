@@ -1,0 +1,95 @@
+#include "base/os/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "w2v/error.hpp"
+
+namespace w2v {
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) ::close(fd_);
+}
+
+void throw_system_error(std::string_view action, const std::filesystem::path& path) {
+  const std::string reason = std::generic_category().message(errno);
+  throw Error(fmt::format("cannot {} {}: {}", action, path.string(), reason));
+}
+
+void write_all(const Descriptor& file, std::string_view bytes, const std::filesystem::path& path) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      throw_system_error("write", path);
+    }
+  }
+}
+
+std::size_t read_at(const Descriptor& file, std::uint64_t offset, std::span<char> buffer,
+                    const std::filesystem::path& path) {
+  std::size_t done = 0;
+  while (done < buffer.size()) {
+    const ssize_t count = ::pread(file.get(), &buffer[done], buffer.size() - done, offset + done);
+    if (count == 0) break;
+    if (count > 0) {
+      done += static_cast<std::size_t>(count);
+    } else if (errno != EINTR) {
+      throw_system_error("read", path);
+    }
+  }
+  return done;
+}
+
+// Without O_NONBLOCK, opening a named pipe would wait for its writer where nothing can stop it.
+InputFile::InputFile(const std::filesystem::path& path)
+    : path_(path == "-" ? "standard input" : path),
+      file_(path == "-" ? ::dup(STDIN_FILENO)
+                        : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  struct stat status {};
+  if (!file_ || ::fstat(file_.get(), &status) != 0) throw_system_error("open", path_);
+  if (S_ISDIR(status.st_mode)) throw Error(path_.string() + " is a folder, not a file");
+  if (S_ISREG(status.st_mode)) size_ = status.st_size;
+}
+
+std::size_t InputFile::read(std::span<char> buffer, const std::stop_token& stop) {
+  constexpr int milliseconds_between_checks = 50;
+  while (true) {
+    if (stop.stop_requested()) throw Stopped("stopped while reading " + path_.string());
+    pollfd input{file_.get(), POLLIN, 0};
+    if (!size_ && ::poll(&input, 1, milliseconds_between_checks) <= 0) continue;
+    const ssize_t count = ::read(file_.get(), buffer.data(), buffer.size());
+    if (count >= 0) return static_cast<std::size_t>(count);
+    if (errno != EINTR && errno != EAGAIN) throw_system_error("read", path_);
+  }
+}
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+  InputFile file(path);
+  if (const std::size_t size = file.size().value_or(0); size > 0) {
+    void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor().get(), 0);
+    mapped_ = address != MAP_FAILED;
+    if (mapped_) {
+      bytes_ = {static_cast<const char*>(address), size};
+      return;
+    }
+  }
+  std::array<char, 1 << 16> buffer{};
+  while (const std::size_t count = file.read(buffer)) copy_.append(buffer.data(), count);
+  bytes_ = copy_;
+}
+
+MappedFile::~MappedFile() {
+  if (mapped_) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+}  // namespace w2v

@@ -1,0 +1,20 @@
+// Users' bytes, made fit for a message or a file. They need not be UTF-8.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace w2v {
+
+/// Writes as %XX each byte that is not UTF-8, and each of the ASCII characters in `also`.
+std::string percent_escaped(std::string_view text, std::string_view also = {});
+/// Undoes `percent_escaped`, if `also` held the percent sign.
+std::string percent_unescaped(std::string_view text);
+
+/// For a message: in quotes, valid UTF-8, on one line, and cut short if it is long.
+std::string in_quotes(std::string_view text);
+
+/// For a message: "1 row", "2,000 rows".
+std::string count_of(std::size_t count, std::string_view noun);
+
+}  // namespace w2v

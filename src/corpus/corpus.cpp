@@ -1,0 +1,103 @@
+#include "w2v/corpus.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "base/option_table.hpp"
+#include "corpus/encoded_corpus.hpp"
+#include "corpus/reading.hpp"
+#include "io/file_list.hpp"
+#include "io/transcode.hpp"
+
+namespace w2v {
+namespace {
+
+const Options& checked_for_reading(const Options& options) {
+  validate(options);
+  check_encoding(options.encoding);
+  return options;
+}
+
+/// 0 if any of them is a pipe.
+std::uint64_t total_file_size(const std::vector<std::filesystem::path>& files) {
+  std::uint64_t total = 0;
+  for (const std::filesystem::path& file : files) {
+    std::error_code error;
+    total += std::filesystem::file_size(file, error);
+    if (error || file == "-") return 0;
+  }
+  return total;
+}
+
+}  // namespace
+
+Reading::Reading(const Options& settings, std::vector<std::filesystem::path> sources,
+                 std::string subject, Observer& observer)
+    : options(checked_for_reading(settings)),
+      files(std::move(sources)),
+      plan(options),
+      shards(plan),
+      diagnostics(std::move(subject)),
+      supervisor(observer, total_file_size(files)) {}
+
+Corpus Reading::finish() {
+  Vocabulary vocabulary = choose_vocabulary(shards, options, supervisor);
+  diagnostics.conclude(vocabulary, options, supervisor.observer());
+
+  auto data = std::make_shared<CorpusData>();
+  data->words = std::move(vocabulary.words);
+  data->counts = std::move(vocabulary.counts);
+  data->tokens = vocabulary.census.tokens;
+  data->distinct_words = vocabulary.census.distinct_words;
+  data->kept_tokens = std::reduce(data->counts.begin(), data->counts.end());
+  data->options = options;
+  data->sources = files;
+  encode_corpus(shards, *data, supervisor);
+  return Corpus(std::move(data));
+}
+
+CorpusFiles::CorpusFiles(const std::vector<std::filesystem::path>& paths)
+    : files(list_corpus_files(paths)),
+      subject(paths[0] == "-" ? "standard input" : paths[0].string()) {
+  if (paths.size() > 1) {
+    subject = fmt::format("the corpus ({} and {} more)", subject, paths.size() - 1);
+  }
+}
+
+Corpus read_corpus(const CorpusFiles& source, const Options& options, Observer& observer) {
+  Reading reading(options, source.files, source.subject, observer);
+  read_files(reading);
+  return reading.finish();
+}
+
+Corpus Corpus::read(const std::vector<std::filesystem::path>& paths, const Options& options,
+                    Observer& observer) {
+  return read_corpus(CorpusFiles(paths), options, observer);
+}
+
+std::uint64_t Corpus::tokens() const {
+  return data_->tokens;
+}
+
+std::uint64_t Corpus::distinct_words() const {
+  return data_->distinct_words;
+}
+
+std::uint64_t Corpus::kept_tokens() const {
+  return data_->kept_tokens;
+}
+
+std::size_t Corpus::vocabulary_size() const {
+  return data_->words.size();
+}
+
+std::string_view Corpus::word(std::size_t row) const {
+  return data_->words.at(row);
+}
+
+std::uint64_t Corpus::count(std::size_t row) const {
+  return data_->counts.at(row);
+}
+
+}  // namespace w2v

@@ -1,0 +1,59 @@
+// What reading hands to training.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "w2v/corpus.hpp"
+
+namespace w2v {
+
+/// The corpus as vocabulary rows, cut into blocks that can be read in any order.
+///
+/// A block ends at a line end where it can: only a line too long for one block is cut. The cuts
+/// follow from the tokens alone, never from thread count, buffer sizes, memory limits or
+/// compression. Tokens outside the vocabulary are left out, so a block may hold only line ends.
+class EncodedCorpus {
+ public:
+  static constexpr std::size_t block_capacity = 1024;  ///< Entries, line ends among them.
+  static constexpr std::uint32_t line_end = 0xffff'ffff;
+  using Block = std::span<std::uint32_t, block_capacity>;
+
+  virtual ~EncodedCorpus() = default;
+  virtual std::uint64_t blocks() const = 0;
+  /// Fills the front of `entries` and returns how many. Any number of threads may call it at once;
+  /// it takes no lock. The end of a block always ends a span, with or without a `line_end`.
+  virtual std::size_t read(std::uint64_t block, Block entries) const = 0;
+};
+
+struct CorpusData {
+  std::vector<std::string> words;
+  std::vector<std::uint64_t> counts;
+  std::unique_ptr<const EncodedCorpus> encoded;
+
+  std::uint64_t tokens = 0;
+  std::uint64_t distinct_words = 0;
+  std::uint64_t kept_tokens = 0;
+  /// A hash of the tokens and line ends in order. Equal texts give equal fingerprints, however
+  /// they were stored and read.
+  std::uint64_t fingerprint = 0;
+  Options options;                             ///< What it was read with.
+  std::vector<std::filesystem::path> sources;  ///< Every file read, folders expanded.
+};
+
+/// What `Corpus::read` reads.
+struct CorpusFiles {
+  /// Expands the folders among `paths`. Throws if a file is missing.
+  explicit CorpusFiles(const std::vector<std::filesystem::path>& paths);
+
+  std::vector<std::filesystem::path> files;
+  std::string subject;  ///< Names them all in messages.
+};
+
+Corpus read_corpus(const CorpusFiles& source, const Options& options, Observer& observer);
+
+}  // namespace w2v

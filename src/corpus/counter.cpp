@@ -1,0 +1,87 @@
+#include "corpus/counter.hpp"
+
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace w2v {
+namespace {
+
+constexpr std::size_t longest_passage = 1 << 17;  // units, give or take a batch
+
+}  // namespace
+
+void Counter::move_to(std::uint64_t file, std::uint64_t chunk) {
+  end_passage();
+  passage_.place = {file, chunk, 0};
+}
+
+void Counter::add(Tokens tokens) {
+  // In three passes, so that the cache misses of a whole batch overlap.
+  keys_.resize(std::max(keys_.size(), tokens.size()));
+  const std::span keys = std::span(keys_).first(tokens.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    table_.prefetch_slot(*std::construct_at(&keys[i], tokens[i]));
+  }
+  for (const WordKey& key : keys) table_.prefetch_entry(key);
+
+  units_.resize(std::max(units_.size(), units_used_ + 2 * tokens.size()));
+  packed::Unit* const first = units_.data();
+  packed::Unit* out = first + units_used_;
+  SequenceHash hash = passage_.hash;
+  for (const WordKey& key : keys) {
+    if (!key.word.empty()) [[likely]] {
+      hash.add(key.hash);
+      out = packed::Code::of(table_.add(key)).write(out);
+    } else if (out == first) {
+      passage_.after_line_end = true;
+    } else if (out[-1] != packed::line_end) {
+      hash.add(SequenceHash::line_end);
+      *out++ = packed::line_end;
+    }
+  }
+  passage_.hash = hash;
+  units_used_ = out - first;
+
+  if (table_.peak_bytes() > table_bytes_) end_segment();
+  if (units_used_ >= longest_passage) end_passage();
+}
+
+void Counter::end_passage() {
+  if (units_used_ > 0) {
+    passage_.has_tokens = true;
+    passage_.ends_line = units_[units_used_ - 1] == packed::line_end;
+    passage_.ids = shards_.ids.append(std::span<const packed::Unit>(units_).first(units_used_));
+  }
+  if (passage_.has_tokens || passage_.after_line_end) segment_.passages.push_back(passage_);
+  passage_ = {.place = passage_.place};
+  ++passage_.place.part;
+  units_used_ = 0;
+}
+
+void Counter::end_segment() {
+  end_passage();
+  if (segment_.passages.empty()) return;
+
+  std::array<std::vector<std::uint32_t>, Segment::partitions> partitions;
+  for (std::uint32_t id = 0; id < table_.size(); ++id) {
+    partitions[table_.hash(id) >> (64 - Segment::partition_bits)].push_back(id);
+  }
+  std::string bytes;
+  for (unsigned p = 0; p < Segment::partitions; ++p) {
+    bytes.clear();
+    for (const std::uint32_t id : partitions[p]) {
+      const std::string_view word = table_.word(id);
+      const WordRecord record{table_.count(id), id, static_cast<std::uint32_t>(word.size())};
+      bytes.append(reinterpret_cast<const char*>(&record), sizeof record).append(word);
+    }
+    segment_.records[p] = shards_.records.append(bytes);
+  }
+  segment_.words = table_.size();
+  table_ = WordTable();
+
+  const std::lock_guard lock(shards_.adding_segment);
+  shards_.segments.push_back(std::exchange(segment_, {}));
+}
+
+}  // namespace w2v

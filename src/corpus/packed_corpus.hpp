@@ -1,0 +1,29 @@
+// How an encoded corpus is stored.
+#pragma once
+
+#include "corpus/corpus_data.hpp"
+#include "corpus/count_shards.hpp"
+
+namespace w2v {
+
+/// Packed rows in no particular order, and an index that gives each block's place among them.
+class PackedCorpus final : public EncodedCorpus {
+ public:
+  explicit PackedCorpus(const MemoryPlan& plan)
+      : rows(plan.spool_bytes), index_(plan.spool_bytes / 8) {}
+
+  std::uint64_t blocks() const override { return index_.size() / sizeof(Extent); }
+  std::size_t read(std::uint64_t block, Block entries) const override;
+
+  /// Adds blocks that are in `rows` already.
+  void add_blocks(std::span<const Extent> extents) { index_.append(extents); }
+  /// Adds a block in the form that `read` gives.
+  void add_block(std::span<const std::uint32_t> entries);
+
+  Spool rows;
+
+ private:
+  Spool index_;
+};
+
+}  // namespace w2v

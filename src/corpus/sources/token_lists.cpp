@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <array>
+#include <deque>
+
+#include "corpus/counter.hpp"
+#include "corpus/reading.hpp"
+#include "w2v/corpus.hpp"
+#include "w2v/error.hpp"
+
+namespace w2v {
+
+/// Tokens are copied, which pads them, and are checked and counted a batch at a time.
+struct CorpusBuilder::State {
+  State(const Options& options, Observer& observer)
+      : reading(options, {}, "the corpus", observer), counter(reading.shards, reading.plan) {}
+
+  /// A token, or nothing for a line end.
+  void push(std::string_view token) {
+    token = token.substr(0, longest_raw_token + 1);  // enough to get it skipped
+    batch[batch_size++] = {&bytes[bytes_used], token.size()};
+    std::copy(token.begin(), token.end(), &bytes[bytes_used]);
+    bytes_used += token.size();
+    has_long_token |= token.size() > longest_token;
+    if (batch_size == batch.size() || bytes_used > batch_bytes) flush();
+  }
+
+  void flush() {
+    if (has_long_token || !is_ascii({bytes.data(), bytes_used})) normalize_batch();
+    const Tokens tokens(batch.data(), batch_size);
+    const std::size_t line_ends = std::count(tokens.begin(), tokens.end(), "");
+    counter.add(tokens);
+    lines_done += line_ends;
+    batch_size = bytes_used = 0;
+    has_long_token = false;
+    rewritten.clear();
+    reading.supervisor.advance(tokens.size() - line_ends, 0);
+    reading.supervisor.tick();
+  }
+
+  void normalize_batch() {
+    std::uint64_t line = lines_done + 1;
+    for (std::string_view token : std::span(batch).first(std::exchange(batch_size, 0))) {
+      line += token.empty();
+      TextStats stats;
+      if (token.size() <= longest_raw_token && !is_surely_normal(token)) {
+        std::string& normal = rewritten.emplace_back(normalize_token(token, stats));
+        normal.append(token_padding, ' ');
+        token = {normal.data(), normal.size() - token_padding};
+      }
+      stats.overlong_tokens = token.size() > longest_token;
+      if (stats.overlong_tokens == 0) batch[batch_size++] = token;
+      if (stats.overlong_tokens + stats.invalid_tokens > 0)
+        reading.diagnostics.add_line(line, stats);
+    }
+  }
+
+  static constexpr std::size_t batch_bytes = 1 << 13;
+
+  Reading reading;
+  Counter counter;
+  std::uint64_t lines_done = 0;
+  std::array<std::string_view, 256> batch;
+  std::size_t batch_size = 0;
+  std::array<char, batch_bytes + longest_raw_token + 1 + token_padding> bytes{};
+  std::size_t bytes_used = 0;
+  bool has_long_token = false;
+  std::deque<std::string> rewritten;  // the batch's tokens that normalizing changed
+};
+
+CorpusBuilder::CorpusBuilder(const Options& options, Observer& observer)
+    : state_(std::make_unique<State>(options, observer)) {}
+
+CorpusBuilder::~CorpusBuilder() = default;
+
+void CorpusBuilder::add_line(std::span<const std::string_view> tokens) {
+  if (!state_) throw UsageError("this CorpusBuilder has finished; make a new one");
+  for (const std::string_view token : tokens) {
+    if (!token.empty()) state_->push(token);
+  }
+  state_->push({});
+}
+
+Corpus CorpusBuilder::finish() && {
+  add_line({});
+  const std::unique_ptr<State> state = std::move(state_);  // its memory goes back on return
+  state->flush();
+  state->counter.end_segment();
+  return state->reading.finish();
+}
+
+}  // namespace w2v

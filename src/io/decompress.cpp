@@ -1,0 +1,204 @@
+#include "io/decompress.hpp"
+
+#define ZLIB_CONST
+#include <bzlib.h>
+#include <fmt/format.h>
+#include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include <new>
+#include <optional>
+
+#include "w2v/error.hpp"
+
+namespace w2v {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t signature_size = 10;
+constexpr int largest_window_log = 31;  // what `zstd --long=31` needs, and more than any xz preset
+
+/// What one call into a library did.
+struct Step {
+  enum Outcome { going, member_ended, corrupt };
+  std::size_t consumed;
+  std::size_t produced;
+  Outcome outcome;
+};
+
+/// Calls one of the libraries that share zlib's way of passing buffers.
+template <class Stream, class Call>
+Step step_like_zlib(Stream& stream, std::string_view in, std::span<char> out, Call call) {
+  stream.next_in = reinterpret_cast<decltype(stream.next_in)>(const_cast<char*>(in.data()));
+  stream.avail_in = in.size();
+  stream.next_out = reinterpret_cast<decltype(stream.next_out)>(out.data());
+  stream.avail_out = out.size();
+  const Step::Outcome outcome = call();
+  return {in.size() - stream.avail_in, out.size() - stream.avail_out, outcome};
+}
+
+void require_memory(bool allocated) {
+  if (!allocated) throw std::bad_alloc();
+}
+
+// Each of these decodes one member, and is made from that member's first bytes.
+
+struct GzipMember {
+  static constexpr std::string_view format = "gzip";
+  static bool starts(std::string_view head) { return head.starts_with("\x1f\x8b"); }
+
+  explicit GzipMember(std::string_view /*head*/) {
+    require_memory(inflateInit2(&stream, 16 + MAX_WBITS) == Z_OK);
+  }
+  ~GzipMember() { inflateEnd(&stream); }
+  bool has_checksum() const { return true; }
+
+  Step step(std::string_view in, std::span<char> out) {
+    return step_like_zlib(stream, in, out, [&] {
+      const int status = inflate(&stream, Z_NO_FLUSH);
+      require_memory(status != Z_MEM_ERROR);
+      if (status == Z_STREAM_END) return Step::member_ended;
+      return status == Z_OK || status == Z_BUF_ERROR ? Step::going : Step::corrupt;
+    });
+  }
+
+  z_stream stream{};
+};
+
+struct Bzip2Member {
+  static constexpr std::string_view format = "bzip2";
+  static bool starts(std::string_view head) {  // a level, then a block or the end of the stream
+    return head.size() >= 10 && head.starts_with("BZh") &&
+           (head.substr(4, 6) == "1AY&SY" || head.substr(4, 6) == "\x17\x72\x45\x38\x50\x90");
+  }
+
+  explicit Bzip2Member(std::string_view /*head*/) {
+    require_memory(BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK);
+  }
+  ~Bzip2Member() { BZ2_bzDecompressEnd(&stream); }
+  bool has_checksum() const { return true; }
+
+  Step step(std::string_view in, std::span<char> out) {
+    return step_like_zlib(stream, in, out, [&] {
+      const int status = BZ2_bzDecompress(&stream);
+      require_memory(status != BZ_MEM_ERROR);
+      if (status == BZ_STREAM_END) return Step::member_ended;
+      return status == BZ_OK ? Step::going : Step::corrupt;
+    });
+  }
+
+  bz_stream stream{};
+};
+
+struct XzMember {
+  static constexpr std::string_view format = "xz";
+  static bool starts(std::string_view head) { return head.starts_with("\xfd\x37zXZ\0"sv); }
+
+  explicit XzMember(std::string_view /*head*/) {
+    require_memory(lzma_stream_decoder(&stream, 1ULL << largest_window_log, 0) == LZMA_OK);
+  }
+  ~XzMember() { lzma_end(&stream); }
+  bool has_checksum() const { return lzma_get_check(&stream) != LZMA_CHECK_NONE; }
+
+  Step step(std::string_view in, std::span<char> out) {
+    return step_like_zlib(stream, in, out, [&] {
+      const lzma_ret status = lzma_code(&stream, LZMA_RUN);
+      require_memory(status != LZMA_MEM_ERROR);
+      if (status == LZMA_STREAM_END) return Step::member_ended;
+      return status == LZMA_OK || status == LZMA_BUF_ERROR ? Step::going : Step::corrupt;
+    });
+  }
+
+  lzma_stream stream{};
+};
+
+struct ZstdMember {
+  static constexpr std::string_view format = "zstd";
+  static bool starts(std::string_view head) {
+    return head.starts_with("\x28\xb5\x2f\xfd") || is_skippable(head);
+  }
+  static bool is_skippable(std::string_view head) {  // pzstd starts with such a frame
+    return head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18";
+  }
+
+  explicit ZstdMember(std::string_view head)
+      : checked(is_skippable(head) || (head.size() > 4 && (head[4] & 0x04) != 0)) {
+    require_memory(context != nullptr);
+    ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, largest_window_log);
+  }
+  ~ZstdMember() { ZSTD_freeDCtx(context); }
+  bool has_checksum() const { return checked; }
+
+  Step step(std::string_view in, std::span<char> out) {
+    ZSTD_inBuffer from{in.data(), in.size(), 0};
+    ZSTD_outBuffer to{out.data(), out.size(), 0};
+    const std::size_t status = ZSTD_decompressStream(context, &to, &from);
+    if (ZSTD_isError(status) != 0) return {0, 0, Step::corrupt};
+    return {from.pos, to.pos, status == 0 ? Step::member_ended : Step::going};
+  }
+
+  bool checked;
+  ZSTD_DCtx* context = ZSTD_createDCtx();
+};
+
+/// Any number of members end to end, as `cat` and parallel compressors make them.
+template <class Member>
+class Members final : public Decompressor {
+ public:
+  Members(Lookahead& input, std::string name) : input_(input), name_(std::move(name)) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    while (member_ || start_member()) {
+      const std::string_view in = input_.peek();
+      const Step step = member_->step(in, buffer);
+      input_.skip(step.consumed);
+      if (step.outcome == Step::corrupt)
+        fail("is corrupt", "does not decode or fails its checksum");
+      if (step.outcome == Step::member_ended) {
+        verified_ = verified_ && member_->has_checksum();
+        member_.reset();
+      } else if (in.empty() && step.produced == 0) {
+        fail("is truncated", "ends too soon");
+      }
+      if (step.produced > 0) return step.produced;
+    }
+    return 0;
+  }
+
+  bool verified() const override { return verified_; }
+
+ private:
+  bool start_member() {
+    while (input_.peek().starts_with('\0')) input_.skip(1);  // padding, from tapes and from xz
+    const std::string_view head = input_.peek(signature_size);
+    if (head.empty()) return false;
+    if (!Member::starts(head)) fail("is corrupt", "is followed by something else");
+    member_.emplace(head);
+    return true;
+  }
+
+  [[noreturn]] void fail(std::string_view verdict, std::string_view symptom) const {
+    throw Error(fmt::format("{} {}: its {} data {}; download or copy it again", name_, verdict,
+                            Member::format, symptom));
+  }
+
+  Lookahead& input_;
+  std::string name_;
+  std::optional<Member> member_;
+  bool verified_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> open_compressed(Lookahead& input, const std::string& name) {
+  const std::string_view head = input.peek(signature_size);
+  if (GzipMember::starts(head)) return std::make_unique<Members<GzipMember>>(input, name);
+  if (Bzip2Member::starts(head)) return std::make_unique<Members<Bzip2Member>>(input, name);
+  if (XzMember::starts(head)) return std::make_unique<Members<XzMember>>(input, name);
+  if (ZstdMember::starts(head)) return std::make_unique<Members<ZstdMember>>(input, name);
+  return nullptr;
+}
+
+}  // namespace w2v

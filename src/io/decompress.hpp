@@ -1,0 +1,21 @@
+// gzip, bzip2, xz and zstd.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "io/byte_stream.hpp"
+
+namespace w2v {
+
+class Decompressor : public ByteStream {
+ public:
+  /// Once the end is reached: whether every member had a checksum. One that is wrong throws.
+  virtual bool verified() const = 0;
+};
+
+/// The decompressed bytes of all the members of `input`, or null if it starts like none of these
+/// formats. `name` is for errors.
+std::unique_ptr<Decompressor> open_compressed(Lookahead& input, const std::string& name);
+
+}  // namespace w2v

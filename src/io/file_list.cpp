@@ -1,0 +1,74 @@
+#include "io/file_list.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "w2v/error.hpp"
+
+namespace w2v {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_access(const fs::path& path, const std::error_code& error) {
+  if (error) throw Error(fmt::format("cannot open {}: {}", path.string(), error.message()));
+}
+
+fs::file_type type_behind_links(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  check_access(path, error);
+  return status.type();
+}
+
+/// `ancestors` are the folders being listed, so that a link to one of them is not followed.
+void list_folder(const fs::path& folder, std::vector<fs::path> ancestors,
+                 std::vector<fs::path>& files) {
+  const fs::path identity = fs::canonical(folder);
+  if (std::find(ancestors.begin(), ancestors.end(), identity) != ancestors.end()) return;
+  ancestors.push_back(identity);
+
+  std::error_code error;
+  std::vector<fs::path> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (!is_hidden_name(entry.path().filename())) entries.push_back(entry.path());
+  }
+  check_access(folder, error);
+  std::sort(entries.begin(), entries.end());
+  for (const fs::path& entry : entries) {
+    const fs::file_type type = type_behind_links(entry);
+    if (type == fs::file_type::directory) list_folder(entry, ancestors, files);
+    if (type == fs::file_type::regular) files.push_back(entry);
+  }
+}
+
+}  // namespace
+
+bool is_hidden_name(const fs::path& name) {
+  return (name.native().starts_with('.') && name != "." && name != "..") || name == "__MACOSX" ||
+         name == "Thumbs.db" || name == "desktop.ini";
+}
+
+std::vector<fs::path> list_corpus_files(const std::vector<fs::path>& paths) {
+  if (paths.empty()) throw UsageError("no corpus was given; name a file or a folder");
+  if (std::count(paths.begin(), paths.end(), "-") > 1) {
+    throw UsageError("standard input can be read only once; give - once");
+  }
+  std::vector<fs::path> files;
+  for (const fs::path& path : paths) {
+    if (path == "-" || type_behind_links(path) != fs::file_type::directory) {
+      files.push_back(path);
+      continue;
+    }
+    const std::size_t before = files.size();
+    list_folder(path, {}, files);
+    if (files.size() == before) {
+      throw Error(fmt::format(
+          "the folder {} is empty, hidden files aside; name one that holds text", path.string()));
+    }
+  }
+  return files;
+}
+
+}  // namespace w2v

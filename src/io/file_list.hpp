@@ -1,0 +1,16 @@
+// Which files of a folder or a zip belong to the corpus.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace w2v {
+
+/// Whether a file or folder of this name is a system's or a tool's, such as .git or __MACOSX.
+bool is_hidden_name(const std::filesystem::path& name);
+
+/// The files of these paths, in order, with folders expanded. Throws if one is missing.
+std::vector<std::filesystem::path> list_corpus_files(
+    const std::vector<std::filesystem::path>& paths);
+
+}  // namespace w2v

@@ -1,0 +1,179 @@
+// A matrix of floats in a .npy or safetensors file. Plain 32-bit rows are used where they lie.
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "base/quoting.hpp"
+#include "base/units.hpp"
+#include "model/formats/readers.hpp"
+#include "model/formats/safetensors.hpp"
+
+namespace w2v {
+namespace {
+
+template <class T>
+T load_unaligned(const char* bytes) {
+  T value{};
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+float decode_half(const char* bytes) {
+  const unsigned bits = load_unaligned<std::uint16_t>(bytes);
+  const int exponent = static_cast<int>(bits >> 10 & 31);
+  const auto fraction = static_cast<float>(bits & 1023);
+  const float size = exponent == 31  ? HUGE_VALF
+                     : exponent == 0 ? std::ldexp(fraction, -24)
+                                     : std::ldexp(1024 + fraction, exponent - 25);
+  return bits >> 15 != 0 ? -size : size;
+}
+
+float decode_bfloat(const char* bytes) {
+  return std::bit_cast<float>(std::uint32_t{load_unaligned<std::uint16_t>(bytes)} << 16);
+}
+
+float decode_double(const char* bytes) {
+  return static_cast<float>(load_unaligned<double>(bytes));
+}
+
+struct FloatType {
+  std::string_view safetensors_name;
+  std::string_view numpy_name;
+  std::size_t width;
+  float (*decode)(const char*);
+};
+
+constexpr std::array<FloatType, 4> float_types{{{"F32", "<f4", 4, load_unaligned<float>},
+                                                {"F64", "<f8", 8, decode_double},
+                                                {"F16", "<f2", 2, decode_half},
+                                                {"BF16", "", 2, decode_bfloat}}};
+
+const FloatType& float_type(const Source& source, std::string_view name,
+                            std::string_view FloatType::*naming) {
+  for (const FloatType& type : float_types) {
+    if (!name.empty() && type.*naming == name) return type;
+  }
+  source.fail("its numbers have the type {}; save them as little-endian float32", in_quotes(name));
+}
+
+FileTable read_matrix(const Source& source, std::string_view data, const FloatType& type,
+                      std::span<const std::uint64_t> shape, bool by_columns = false) {
+  if (shape.size() != 2) {
+    source.fail("its array is {}-dimensional; it must be a matrix with a row for each word",
+                shape.size());
+  }
+  const std::size_t rows = shape[0];
+  const std::size_t dim = shape[1];
+  if (rows == 0 || dim == 0) source.fail("it has no vectors: its shape is {} x {}", rows, dim);
+  if (data.size() / type.width / dim < rows || data.size() != rows * dim * type.width) {
+    source.fail(
+        "its header says {} x {} numbers, which do not fit the {} bytes from byte {} to its end; "
+        "copy or download it again",
+        rows, dim, format_count(data.size()), format_count(data.data() - source.bytes.data()));
+  }
+
+  const bool aligned = reinterpret_cast<std::uintptr_t>(data.data()) % alignof(float) == 0;
+  if (type.width == sizeof(float) && aligned && !by_columns) {
+    return {.vectors = {reinterpret_cast<const float*>(data.data()), rows, dim, dim}};
+  }
+  FileTable table = FileTable::allocate(rows, dim);
+  for (std::size_t r = 0; r < rows; ++r) {
+    for (std::size_t c = 0; c < dim; ++c) {
+      const std::size_t place = by_columns ? c * rows + r : r * dim + c;
+      table.values[r * dim + c] = type.decode(data.data() + place * type.width);
+    }
+  }
+  return table;
+}
+
+/// A .npy header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }
+class NpyHeader {
+ public:
+  explicit NpyHeader(const Source& source) : source_(source) {
+    const std::string_view bytes = source.bytes;
+    if (!bytes.starts_with("\x93NUMPY")) source.fail("it does not start as a .npy file does");
+    if (bytes.size() >= 12) {
+      const bool first_version = bytes[6] == 1;
+      const std::size_t start = first_version ? 10 : 12;
+      const std::size_t length = first_version ? load_unaligned<std::uint16_t>(&bytes[8])
+                                               : load_unaligned<std::uint32_t>(&bytes[8]);
+      text_ = bytes.substr(start, length);
+      end_ = start + length;
+    }
+    if (end_ > bytes.size()) {
+      source.fail("it is cut short at byte {}, inside its header; copy or download it again",
+                  format_count(bytes.size()));
+    }
+  }
+
+  std::string_view data() const { return source_.bytes.substr(end_); }
+  std::string_view type() const { return enclosed("'descr'", '\'', '\''); }
+
+  bool by_columns() const {
+    const std::string_view value = value_of("'fortran_order'");
+    if (!value.starts_with("True") && !value.starts_with("False")) damaged("'fortran_order'");
+    return value.starts_with("True");
+  }
+
+  std::vector<std::uint64_t> shape() const {
+    std::vector<std::uint64_t> extents;
+    for (std::string_view rest = enclosed("'shape'", '(', ')'); !rest.empty();) {
+      const auto result =
+          std::from_chars(rest.data(), rest.data() + rest.size(), extents.emplace_back());
+      if (result.ec != std::errc()) damaged("'shape'");
+      const std::size_t next = rest.find_first_not_of("L, ", result.ptr - rest.data());
+      rest.remove_prefix(std::min(next, rest.size()));  // Python 2 wrote 3L for 3
+    }
+    return extents;
+  }
+
+ private:
+  std::string_view value_of(std::string_view key) const {
+    const std::size_t colon = text_.find(':', text_.find(key));
+    if (colon == std::string_view::npos) damaged(key);
+    return trimmed(text_.substr(colon + 1));
+  }
+
+  std::string_view enclosed(std::string_view key, char open, char close) const {
+    const std::string_view value = value_of(key);
+    const std::size_t end = value.find(close, 1);
+    if (!value.starts_with(open) || end == std::string_view::npos) damaged(key);
+    return trimmed(value.substr(1, end - 1));
+  }
+
+  [[noreturn]] void damaged(std::string_view key) const {
+    source_.fail("its header has no plain {}; save one float32 matrix with numpy.save", key);
+  }
+
+  const Source& source_;
+  std::string_view text_;
+  std::size_t end_ = SIZE_MAX;
+};
+
+}  // namespace
+
+FileTable read_npy(const Source& source) {
+  const NpyHeader header(source);
+  const FloatType& type = float_type(source, header.type(), &FloatType::numpy_name);
+  return read_matrix(source, header.data(), type, header.shape(), header.by_columns());
+}
+
+FileTable read_safetensors(const Source& source) {
+  std::vector<Tensor> tensors = safetensors_tensors(source);
+  const auto is_vectors = [](const Tensor& tensor) { return tensor.name == "vectors"; };
+  const bool named = std::any_of(tensors.begin(), tensors.end(), is_vectors);
+  std::erase_if(tensors, [&](const Tensor& tensor) {
+    return named ? !is_vectors(tensor) : tensor.shape.size() != 2;
+  });
+  if (tensors.size() != 1) {
+    source.fail("it has {} matrices and none is named 'vectors'; save the word vectors as that",
+                tensors.size());
+  }
+  const Tensor& tensor = tensors[0];
+  return read_matrix(source, tensor.bytes,
+                     float_type(source, tensor.type, &FloatType::safetensors_name), tensor.shape);
+}
+
+}  // namespace w2v

@@ -1,0 +1,227 @@
+// A .w2v is a safetensors file with these tensors, in this order:
+//
+//   word_offsets    I64 [V + 1]   where each word starts in `words`, then where the last ends
+//   counts          I64 [V]       optional
+//   words           U8  [bytes]   zero-padded, so that `vectors` starts on a cache line
+//   vectors         F32 [V, D]
+//   output_vectors  F32 [V, D]    optional
+//   checksums       U8  [2, 8]    XXH3 of all bytes before `vectors`; of the rest up to here
+//
+// The checksums come last so that one pass writes the file, even into a pipe. There are two so
+// that a query can trust the words without reading every vector.
+#include "model/formats/native.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <new>
+
+#include "base/quoting.hpp"
+#include "base/units.hpp"
+#include "model/formats/safetensors.hpp"
+
+namespace w2v {
+namespace {
+
+constexpr const char* version_key = "w2v-format";
+constexpr unsigned native_version = 1;
+
+using Checksums = std::array<std::uint64_t, 2>;
+
+/// Passes bytes on to a sink, and hashes them.
+class HashingWriter {
+ public:
+  explicit HashingWriter(Sink& sink) : sink_(sink) {
+    if (!state_) throw std::bad_alloc();
+    XXH3_64bits_reset(state_.get());
+  }
+
+  void write(std::string_view bytes) {
+    XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
+    sink_.write(bytes);
+  }
+  std::uint64_t hash() const { return XXH3_64bits_digest(state_.get()); }
+
+ private:
+  Sink& sink_;
+  std::unique_ptr<XXH3_state_t, XXH_errorcode (*)(XXH3_state_t*)> state_{XXH3_createState(),
+                                                                         XXH3_freeState};
+};
+
+/// JSON cannot hold bytes that are not UTF-8, as a file name may have, so they are escaped.
+std::map<std::string, std::string> stored_metadata(const Selection& rows) {
+  std::map<std::string, std::string> stored;
+  for (const auto& [key, value] : rows.model().metadata) {
+    stored[percent_escaped(key, "%")] = percent_escaped(value, "%");
+  }
+  stored[version_key] = std::to_string(native_version);
+
+  // The vectors are no longer what the settings made, and the file must say so.
+  const auto note = [&](const std::string& flag) {
+    std::string& flags = stored["exported-with"];
+    flags += (flags.empty() ? "" : " ") + flag;
+  };
+  if (rows.size() < rows.model().words.size()) note(fmt::format("--top {}", rows.size()));
+  if (rows.options().vectors == SaveOptions::Vectors::output) note("--vectors output");
+  if (rows.options().vectors == SaveOptions::Vectors::sum) note("--vectors sum");
+  if (rows.options().normalize) note("--normalize");
+  return stored;
+}
+
+std::map<std::string, std::string> read_metadata(const Source& source) {
+  std::map<std::string, std::string> stored = safetensors_metadata(source);
+  const std::string text = stored[version_key];
+  unsigned version = 0;
+  std::from_chars(text.data(), text.data() + text.size(), version);
+  if (version == 0) source.fail("its header has no .w2v format version; it is not a .w2v file");
+  if (version > native_version) {
+    source.fail("it has .w2v format version {}, and this release reads up to {}; upgrade w2v",
+                version, native_version);
+  }
+  stored.erase(version_key);
+  std::map<std::string, std::string> metadata;
+  for (const auto& [key, value] : stored) {
+    metadata[percent_unescaped(key)] = percent_unescaped(value);
+  }
+  return metadata;
+}
+
+/// The tensors of a .w2v, each checked for type, shape and alignment as it is asked for.
+class NativeTensors {
+ public:
+  static constexpr std::uint64_t any = 0;
+
+  explicit NativeTensors(const Source& source)
+      : source_(source), tensors_(safetensors_tensors(source)) {}
+
+  bool has(std::string_view name) const { return find(name) != tensors_.end(); }
+
+  const Tensor& get(std::string_view name, std::string_view type,
+                    const std::vector<std::uint64_t>& shape) const {
+    const auto tensor = find(name);
+    const auto fits = [](std::uint64_t wanted, std::uint64_t extent) {
+      return wanted == any || wanted == extent;
+    };
+    const std::size_t alignment = type == "I64" ? 8 : type == "F32" ? 4 : 1;
+    if (tensor == tensors_.end() || tensor->type != type ||
+        !std::equal(shape.begin(), shape.end(), tensor->shape.begin(), tensor->shape.end(), fits) ||
+        reinterpret_cast<std::uintptr_t>(tensor->bytes.data()) % alignment != 0) {
+      damaged(name);
+    }
+    return *tensor;
+  }
+
+  [[noreturn]] void damaged(std::string_view name) const {
+    source_.fail("its tensor '{}' is missing or damaged; copy or download the file again", name);
+  }
+
+ private:
+  std::vector<Tensor>::const_iterator find(std::string_view name) const {
+    return std::find_if(tensors_.begin(), tensors_.end(),
+                        [&](const Tensor& tensor) { return tensor.name == name; });
+  }
+
+  const Source& source_;
+  std::vector<Tensor> tensors_;
+};
+
+MatrixView matrix_of(const Tensor& tensor) {
+  return {reinterpret_cast<const float*>(tensor.bytes.data()), tensor.shape[0], tensor.shape[1],
+          tensor.shape[1]};
+}
+
+std::span<const std::uint64_t> integers_of(const Tensor& tensor) {
+  return {reinterpret_cast<const std::uint64_t*>(tensor.bytes.data()), tensor.shape[0]};
+}
+
+std::vector<std::string_view> read_words(const NativeTensors& tensors, std::size_t rows) {
+  const auto offsets = integers_of(tensors.get("word_offsets", "I64", {rows + 1}));
+  const std::string_view text = tensors.get("words", "U8", {NativeTensors::any}).bytes;
+  if (!std::is_sorted(offsets.begin(), offsets.end()) || offsets.back() > text.size()) {
+    tensors.damaged("word_offsets");
+  }
+  std::vector<std::string_view> words(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    words[row] = text.substr(offsets[row], offsets[row + 1] - offsets[row]);
+  }
+  return words;
+}
+
+void check_bytes(const Source& source, const char* begin, const char* end, std::uint64_t checksum,
+                 std::string_view what) {
+  if (XXH3_64bits(begin, end - begin) == checksum) return;
+  source.fail("its {} (bytes {} to {}) do not match their checksum; copy or download it again",
+              what, format_count(begin - source.bytes.data()),
+              format_count(end - source.bytes.data()));
+}
+
+}  // namespace
+
+void write_native(Selection& rows, Sink& sink) {
+  const ModelData& model = rows.model();
+  const auto counts = model.counts.first(std::min(model.counts.size(), rows.size()));
+  // The two tables only mean something together as training left them.
+  const bool has_output = model.output.rows > 0 && !rows.options().normalize &&
+                          rows.options().vectors == SaveOptions::Vectors::input;
+
+  std::vector<std::uint64_t> offsets{0};
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    offsets.push_back(offsets.back() + rows.word(r).size());
+  }
+  const std::size_t padding = -(8 * (offsets.size() + counts.size()) + offsets.back()) % 64;
+
+  std::vector<Tensor> tensors{{"word_offsets", "I64", {offsets.size()}}};
+  if (!counts.empty()) tensors.push_back({"counts", "I64", {counts.size()}});
+  tensors.push_back({"words", "U8", {offsets.back() + padding}});
+  tensors.push_back({"vectors", "F32", {rows.size(), rows.dim()}});
+  if (has_output) tensors.push_back({"output_vectors", "F32", {rows.size(), rows.dim()}});
+  tensors.push_back({"checksums", "U8", {2, 8}});
+
+  HashingWriter front(sink);
+  front.write(safetensors_header(tensors, stored_metadata(rows)));
+  front.write(bytes_of(std::span(offsets)));
+  front.write(bytes_of(counts));
+  for (std::size_t r = 0; r < rows.size(); ++r) front.write(rows.word(r));
+  front.write(std::string(padding, '\0'));
+
+  HashingWriter tables(sink);
+  for (std::size_t r = 0; r < rows.size(); ++r) tables.write(bytes_of(rows.vector(r)));
+  for (std::size_t r = 0; has_output && r < rows.size(); ++r) {
+    tables.write(bytes_of(rows.output_vector(r)));
+  }
+  const Checksums checksums{front.hash(), tables.hash()};
+  sink.write(bytes_of(std::span<const std::uint64_t>(checksums)));
+}
+
+bool is_native(const Source& source) {
+  return safetensors_metadata(source).contains(version_key) ||
+         NativeTensors(source).has("word_offsets");
+}
+
+ModelParts read_native(const Source& source, bool verify) {
+  ModelParts parts{.metadata = read_metadata(source), .owner = source.owner};
+  const NativeTensors tensors(source);
+  const Tensor& vectors = tensors.get("vectors", "F32", {NativeTensors::any, NativeTensors::any});
+  parts.input = matrix_of(vectors);
+  const std::size_t rows = parts.input.rows;
+  if (vectors.bytes.empty() || rows > max_rows) tensors.damaged("vectors");
+  parts.words = read_words(tensors, rows);
+  if (tensors.has("counts")) parts.counts = integers_of(tensors.get("counts", "I64", {rows}));
+  if (tensors.has("output_vectors")) {
+    parts.output = matrix_of(tensors.get("output_vectors", "F32", vectors.shape));
+  }
+
+  const char* tables = vectors.bytes.data();
+  const char* trailer = tensors.get("checksums", "U8", {2, 8}).bytes.data();
+  if (trailer < tables) tensors.damaged("checksums");
+  Checksums checksums{};
+  std::memcpy(checksums.data(), trailer, sizeof checksums);
+  check_bytes(source, source.bytes.data(), tables, checksums[0], "words and settings");
+  if (verify) check_bytes(source, tables, trailer, checksums[1], "vectors");
+  return parts;
+}
+
+}  // namespace w2v

@@ -1,0 +1,20 @@
+// The .w2v format. docs/formats.md defines it, and every later release must read this version.
+#pragma once
+
+#include "io/source.hpp"
+#include "model/model_data.hpp"
+#include "model/selection.hpp"
+#include "model/sink.hpp"
+
+namespace w2v {
+
+void write_native(Selection& rows, Sink& sink);
+
+/// Whether a safetensors file is a .w2v.
+bool is_native(const Source& source);
+
+/// The result views the source. Words, counts and metadata are always checked against their
+/// checksum, and the tables if `verify` is set.
+ModelParts read_native(const Source& source, bool verify);
+
+}  // namespace w2v

@@ -1,0 +1,60 @@
+// Readers of other tools' formats. Each checks a size against the file before it allocates, and
+// throws an Error that names the file and the place.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "base/lines.hpp"
+#include "io/source.hpp"
+#include "w2v/model.hpp"
+
+namespace w2v {
+
+/// Vectors as a file has them: at least one, but perhaps not finite, and with any words.
+struct FileTable {
+  /// Room for vectors that cannot be used where they lie in the file.
+  static FileTable allocate(std::size_t rows, std::size_t dim) {
+    FileTable table{.values = Buffer<float>(rows * dim)};
+    table.vectors = {table.values.data(), rows, dim, dim};
+    return table;
+  }
+
+  std::vector<std::string_view> words;  ///< Within the file. None if the format has a word list.
+  MatrixView vectors;                   ///< Within `values`, or the file if that is empty.
+  Buffer<float> values;
+};
+
+/// The first line of a word2vec file.
+struct Word2vecHeader {
+  std::size_t rows = 0;
+  std::size_t dim = 0;
+};
+std::optional<Word2vecHeader> parse_word2vec_header(std::string_view line);
+/// Throws unless the first of `lines` is a header of at least one row and column.
+Word2vecHeader read_word2vec_header(const Source& source, std::span<const Line> lines);
+
+FileTable read_word2vec_binary(const Source& source);
+
+/// word2vec text, GloVe, or the projector's vectors.
+FileTable read_text_table(const Source& source, Format format, Observer& observer);
+/// Whether `field` is a number, or would be with a point for its comma.
+bool looks_numeric(std::string_view field);
+
+FileTable read_npy(const Source& source);
+FileTable read_safetensors(const Source& source);
+
+/// The words beside `vectors`, one for each of its `rows`.
+std::vector<std::string_view> read_word_list(const Source& list, const Source& vectors,
+                                             std::size_t rows);
+
+/// Throws, with advice, for a file of no format here or of a doubtful one.
+Format detect_format(const Source& source);
+
+/// `Model::load`, once the bytes are at hand.
+Model read_model(const Source& file, const LoadOptions& options, Observer& observer);
+
+}  // namespace w2v

@@ -1,0 +1,189 @@
+// Vectors as text, a row a line. Numbers are taken from the end of the line, and what is left is
+// the word, so a word may have spaces in it, as some in the published GloVe files do.
+#include <algorithm>
+#include <cmath>
+
+#include "base/os/threads.hpp"
+#include "base/quoting.hpp"
+#include "base/units.hpp"
+#include "model/formats/readers.hpp"
+
+namespace w2v {
+namespace {
+
+class RowParser {
+ public:
+  RowParser(const Source& source, Format format, std::size_t dim)
+      : source_(source), format_(format), dim_(dim) {}
+
+  /// Returns the word. With null `values`, only checks.
+  std::string_view parse(const Line& line, float* values) const {
+    std::string_view rest = line.text;
+    for (std::size_t i = dim_; i-- > 0;) {
+      const std::string_view field = pop_field(rest);
+      if (rest.empty() && (i > 0 || has_words())) wrong_length(line);
+      const std::optional<float> value = parse_float(field);
+      if (!value || !std::isfinite(*value)) {
+        source_.fail("line {} has {} where a finite number should be; {}", line.number,
+                     in_quotes(field),
+                     !value && looks_numeric(field) ? "write decimals with a point"
+                                                    : "mend or remove that line");
+      }
+      if (values != nullptr) values[i] = *value;
+    }
+    if (has_words() ? ends_in_value(rest, line) : !rest.empty()) wrong_length(line);
+    return rest;
+  }
+
+ private:
+  bool has_words() const { return format_ != Format::projector; }
+
+  /// Whether a word's end is really one number too many. "route 66" passes as a word only in a row
+  /// whose numbers could not be taken for a part of it.
+  static bool ends_in_value(std::string_view word, const Line& line) {
+    std::string_view numbers = trimmed(line.text.substr(word.size()));
+    const std::string_view last = pop_field(word);
+    if (word.empty() || !parse_float(last)) return false;
+    while (!numbers.empty()) {
+      if (is_digits(pop_field(numbers))) return true;
+    }
+    return !is_digits(last);
+  }
+
+  [[noreturn]] void wrong_length(const Line& line) const {
+    std::size_t fields = 0;
+    for (std::string_view rest = line.text; !rest.empty(); pop_field(rest)) ++fields;
+    source_.fail("line {} has {}{}, where {} {}; mend or remove that line", line.number,
+                 count_of(fields - (has_words() ? 1 : 0), "number"),
+                 has_words() ? " after its word" : "",
+                 format_ == Format::word2vec_text ? "the header says" : "others have", dim_);
+  }
+
+  const Source& source_;
+  Format format_;
+  std::size_t dim_;
+};
+
+/// Counts miswritten ones too, such as "(0.5)", so that the error is about them.
+std::size_t trailing_numbers(std::string_view line) {
+  const auto is_meant_as_number = [](std::string_view field) {
+    const std::size_t point = field.rfind('.');
+    return looks_numeric(field) ||
+           (point < field.size() - 1 && is_digits(field.substr(point + 1, 1)));
+  };
+  std::size_t count = 0;
+  while (!line.empty() && is_meant_as_number(pop_field(line))) ++count;
+  return count;
+}
+
+/// The commonest length of the first rows, since any one of them may be the odd one.
+std::size_t usual_dim(const Source& source, std::span<const Line> lines, bool has_words) {
+  if (lines.empty()) source.fail("it has no vectors");
+  std::vector<std::size_t> dims;
+  for (const Line& line : lines.first(std::min<std::size_t>(lines.size(), 32))) {
+    const auto word_end = std::find_if(line.text.begin(), line.text.end(), is_blank);
+    dims.push_back(trailing_numbers(has_words ? trimmed(std::string_view(word_end, line.text.end()))
+                                              : line.text));
+  }
+  const std::size_t dim = *std::max_element(dims.begin(), dims.end(), [&](auto a, auto b) {
+    return std::count(dims.begin(), dims.end(), a) < std::count(dims.begin(), dims.end(), b);
+  });
+  if (dim == 0) {
+    const Line& line = lines[std::find(dims.begin(), dims.end(), 0) - dims.begin()];
+    source.fail("line {} is {}, not a row of numbers parted by spaces or tabs", line.number,
+                in_quotes(line.text));
+  }
+  return dim;
+}
+
+/// Threads take runs of lines. The error that is thrown is the file's first.
+void parse_rows(const RowParser& parser, std::span<const Line> lines, FileTable& table) {
+  constexpr std::size_t values_worth_a_thread = 1 << 16;
+  const unsigned threads =
+      std::clamp<std::size_t>(table.values.size() / values_worth_a_thread, 1, usable_cpus());
+  std::vector<std::exception_ptr> failures(threads);
+  table.words.resize(lines.size());
+  run_threads(threads, [&](unsigned thread) {
+    try {
+      const std::size_t end = lines.size() * (thread + 1) / threads;
+      for (std::size_t row = lines.size() * thread / threads; row < end; ++row) {
+        table.words[row] = parser.parse(lines[row], &table.values[row * table.vectors.dim]);
+      }
+    } catch (const Error&) {
+      failures[thread] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+void warn_of_spaces(const Source& source, std::span<const Line> lines,
+                    std::span<const std::string_view> words, Observer& observer) {
+  const auto spaced = [](auto word) { return std::any_of(word.begin(), word.end(), is_blank); };
+  const auto first = std::find_if(words.begin(), words.end(), spaced);
+  if (first == words.end()) return;
+  observer.message(
+      Level::warning,
+      fmt::format("{}: read {} of the words with spaces inside (first: {} on line {})",
+                  source.name(), format_count(std::count_if(first, words.end(), spaced)),
+                  in_quotes(*first), lines[first - words.begin()].number));
+}
+
+}  // namespace
+
+bool looks_numeric(std::string_view field) {
+  if (parse_float(field)) return true;
+  std::string with_point(field.substr(0, 64));
+  std::replace(with_point.begin(), with_point.end(), ',', '.');
+  return parse_float(with_point).has_value();
+}
+
+FileTable read_text_table(const Source& source, Format format, Observer& observer) {
+  const std::vector<Line> all_lines = lines_of(source.bytes);
+  std::span<const Line> lines = all_lines;
+  std::size_t dim = 0;
+  if (format == Format::word2vec_text) {
+    const Word2vecHeader header = read_word2vec_header(source, lines);
+    lines = lines.subspan(1);
+    dim = header.dim;
+    if (lines.size() != header.rows) {
+      source.fail("its header says {}, but it has {}, ending on line {}; {}",
+                  count_of(header.rows, "row"), format_count(lines.size()), all_lines.back().number,
+                  lines.size() < header.rows ? "copy or download it again, or mend the header"
+                                             : "mend the header");
+    }
+  } else {
+    dim = usual_dim(source, lines, format == Format::glove);
+  }
+
+  const RowParser parser(source, format, dim);
+  if (dim > source.bytes.size() / lines.size()) {  // some row must be short: find it
+    for (const Line& line : lines) parser.parse(line, nullptr);
+  }
+  FileTable table = FileTable::allocate(lines.size(), dim);
+  parse_rows(parser, lines, table);
+  warn_of_spaces(source, lines, table.words, observer);
+  if (format == Format::projector) table.words.clear();
+  return table;
+}
+
+std::vector<std::string_view> read_word_list(const Source& list, const Source& vectors,
+                                             std::size_t rows) {
+  std::vector<Line> lines = lines_of(list.bytes);
+  // The projector's metadata has a header if it has several columns. The first is the word.
+  if (lines.size() == rows + 1 && lines[0].text.find('\t') != std::string_view::npos) {
+    lines.erase(lines.begin());
+  }
+  if (lines.size() != rows) {
+    list.fail("it has {}, but {} has {}; they must come from the same export",
+              count_of(lines.size(), "word"), vectors.name(), count_of(rows, "row"));
+  }
+  std::vector<std::string_view> words;
+  words.reserve(rows);
+  for (const Line& line : lines)
+    words.push_back(trimmed(line.text.substr(0, line.text.find('\t'))));
+  return words;
+}
+
+}  // namespace w2v

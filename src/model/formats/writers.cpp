@@ -1,0 +1,96 @@
+#include "model/formats/writers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "model/formats/safetensors.hpp"
+
+namespace w2v {
+namespace {
+
+/// Appends the shortest text that reads back as `value`. A whole number gets ".0", or a first row
+/// such as "7 1" could be taken for a word2vec header.
+void append_float(std::string& line, float value) {
+  std::array<char, 32> text{};
+  char* end = std::to_chars(text.begin(), text.end(), value).ptr;
+  line.append(text.data(), end);
+  if (std::none_of(text.data(), end, [](char c) { return c == '.' || c == 'e'; })) line += ".0";
+}
+
+void write_text_rows(Selection& rows, bool with_words, char separator, Sink& sink) {
+  std::string line;
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    line.clear();
+    if (with_words) line.append(rows.word(r)).push_back(separator);
+    for (const float value : rows.vector(r)) {
+      append_float(line, value);
+      line += separator;
+    }
+    line.back() = '\n';
+    sink.write(line);
+  }
+}
+
+void write_binary_rows(Selection& rows, bool with_words, Sink& sink) {
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    if (with_words) {
+      sink.write(rows.word(r));
+      sink.write(" ");
+    }
+    sink.write(bytes_of(rows.vector(r)));
+    if (with_words) sink.write("\n");
+  }
+}
+
+std::string npy_header(std::size_t rows, std::size_t dim) {
+  const std::string_view start{"\x93NUMPY\x01\x00", 8};
+  std::string text =
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, dim);
+  text.append(-(start.size() + sizeof(std::uint16_t) + text.size() + 1) % 64, ' ').push_back('\n');
+  const auto length = static_cast<std::uint16_t>(text.size());
+  return fmt::format("{}{}{}", start, bytes_of(std::span(&length, 1)), text);
+}
+
+std::string header_of(const Selection& rows, Format format) {
+  switch (format) {
+    case Format::word2vec_bin:
+    case Format::word2vec_text:
+      return fmt::format("{} {}\n", rows.size(), rows.dim());
+    case Format::npy:
+      return npy_header(rows.size(), rows.dim());
+    case Format::safetensors:
+      return safetensors_header({{"vectors", "F32", {rows.size(), rows.dim()}}}, {});
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+void write_vectors(Selection& rows, Format format, Sink& sink) {
+  sink.write(header_of(rows, format));
+  if (format == Format::word2vec_text || format == Format::glove) {
+    write_text_rows(rows, true, ' ', sink);
+  } else if (format == Format::projector) {
+    write_text_rows(rows, false, '\t', sink);
+  } else {
+    write_binary_rows(rows, format == Format::word2vec_bin, sink);
+  }
+}
+
+std::string word_list_text(const Selection& rows) {
+  std::string text;
+  for (std::size_t r = 0; r < rows.size(); ++r) text.append(rows.word(r)).push_back('\n');
+  return text;
+}
+
+void write_counts(const Selection& rows, Sink& sink) {
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    sink.write(fmt::format("{} {}\n", rows.word(r), rows.model().counts[r]));
+  }
+}
+
+}  // namespace w2v

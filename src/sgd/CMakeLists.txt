@@ -1,0 +1,11 @@
+w2v_component(sgd
+  SOURCES
+    backend.cpp
+    batch.cpp
+    concurrency.cpp
+    job.cpp
+    objective.cpp
+    run_steps.cpp
+    sampling.cpp
+    schedule.cpp
+    weights.cpp)

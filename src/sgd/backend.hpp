@@ -1,0 +1,60 @@
+// The one seam between training and hardware.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/search.hpp"
+#include "sgd/job.hpp"
+#include "sgd/weights.hpp"
+#include "w2v/error.hpp"
+#include "w2v/observer.hpp"
+
+namespace w2v {
+
+/// A device cannot be used, or has failed. The CPU still can.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The machine has no NVIDIA card at all.
+class NoDevice : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+/// Trains one job on one device. Making one plans its memory and loads the weights; the job and
+/// the weights must outlive it. Only `submit` may be called from several threads at once.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::string name() const = 0;         ///< "cpu" or "cuda:N".
+  virtual std::string description() const = 0;  ///< The hardware and the memory plan, in one line.
+  virtual std::uint64_t device_bytes() const { return 0; }
+
+  /// Trains on the batch, now or later; the caller may reuse it on return. `worker` tells the
+  /// calling threads apart, and is less than the number that the back end was made for.
+  virtual void submit(unsigned worker, BatchView batch) = 0;
+  /// Finishes all that was submitted, and returns the loss since the last call.
+  virtual LossSum wait() = 0;
+  /// After `wait`: brings the host's weights up to date.
+  void read_weights() { read_rows(~std::size_t{0}); }
+  /// The same for at most the first `count` rows of both tables.
+  virtual void read_rows(std::size_t /*count*/) {}
+  /// After `read_rows`: the host has changed those rows, and the device is to take them.
+  virtual void write_rows(std::size_t /*count*/) {}
+  /// After `wait`: for each of these input rows, the `k` nearest, itself included.
+  virtual std::vector<std::vector<Match>> nearest(std::span<const std::uint32_t> rows,
+                                                  std::size_t k) = 0;
+};
+
+/// `Backend::nearest`, on the host.
+std::vector<std::vector<Match>> nearest_on_host(MatrixView table,
+                                                std::span<const std::uint32_t> rows, std::size_t k,
+                                                unsigned threads);
+
+}  // namespace w2v

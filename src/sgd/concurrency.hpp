@@ -1,0 +1,31 @@
+// How a job stays sound when many windows, threads or machines train at once.
+//
+// Every window in flight takes its gradient from the same stale copy of a frequent word's row, and
+// all of their steps are added. Past a few dozen, that sum overshoots and the row diverges.
+#pragma once
+
+#include <vector>
+
+#include "sgd/objective.hpp"
+
+namespace w2v {
+
+/// As many as the device can hold, but few enough for the corpus: each needs thousands of steps an
+/// epoch, or too little is learned between one reading of a row and the next.
+std::uint32_t windows_in_flight(double trained_tokens, std::uint32_t device_capacity);
+
+/// Scales each row's steps by min(1, H / hits), where `hits` is how many of the windows in flight
+/// are expected to be using it. So a hot row moves by about H steps at a time, however many
+/// windows push it, and all other rows move as they would on the CPU. The list ends with the
+/// last row that is damped.
+std::vector<Damping> hot_row_damping(const Objective& objective, std::uint32_t windows);
+
+/// What to multiply the sum of N workers' changes to a row by, when each trained a copy of it.
+///
+/// Training pulls a row toward where the other table wants it. If all of their text would take one
+/// worker 1 - exp(-pull) of the way, then each has gone 1 - exp(-pull / N) of it. For a rare row
+/// the pull is small and the scale is 1: the changes add up. For a frequent row each has gone the
+/// whole way, the sum would overshoot N times, and the scale is 1 / N: the mean.
+float merge_scale(float pull, float workers);
+
+}  // namespace w2v

@@ -1,0 +1,31 @@
+// What a back end must know of a training job.
+#pragma once
+
+#include <optional>
+
+#include "corpus/corpus_data.hpp"
+#include "sgd/objective.hpp"
+
+namespace w2v {
+
+struct Job {
+  /// `counts` are the vocabulary's. Without `contexts`, lines count as endless.
+  Job(std::span<const std::uint64_t> counts, const Options& options,
+      std::optional<double> contexts = {}, unsigned rank_count = 1);
+  Job(const CorpusData& corpus, const Options& options, unsigned rank_count = 1);
+
+  /// This process's part of an epoch's trained tokens.
+  double own_tokens() const { return subsampling.kept_tokens / ranks; }
+
+  Subsampling subsampling;
+  Objective objective;
+  std::uint32_t epochs;
+  double learning_rate;  ///< At the start.
+  unsigned ranks;        ///< The processes that divide each epoch between them.
+};
+
+/// The mean number of contexts that a token has, in a sample of the corpus. Where lines are short
+/// it is far below what the window allows. Nothing if the sample has no pair.
+std::optional<double> measure_contexts(const CorpusData& corpus, const Options& options);
+
+}  // namespace w2v

@@ -1,0 +1,20 @@
+// Building batches on many threads and handing them to a back end.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "sgd/backend.hpp"
+#include "sgd/batch.hpp"
+
+namespace w2v {
+
+/// Submits steps [begin, end). Threads claim a batch at a time from one counter, which is all that
+/// they share. Every `interval` the calling thread gives `tick` the step reached, and if
+/// that returns false no more are claimed. Returns the step before which all were submitted.
+std::uint64_t run_steps(const BatchBuilder& prototype, Backend& backend, unsigned threads,
+                        std::uint64_t begin, std::uint64_t end,
+                        const std::function<bool(std::uint64_t)>& tick,
+                        std::chrono::milliseconds interval = std::chrono::milliseconds(100));
+
+}  // namespace w2v

@@ -1,0 +1,51 @@
+#include "sgd/weights.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+#include "base/os/threads.hpp"
+#include "kernels/common/random.hpp"
+
+namespace w2v {
+
+void Table::pack() {
+  for (std::size_t r = 1; r < rows_ && stride_ != dim_; ++r) {
+    std::memmove(floats_.data() + r * dim_, row(r).data(), dim_ * sizeof(float));
+  }
+  stride_ = dim_;
+}
+
+void Weights::randomize(std::uint64_t seed, unsigned threads) {
+  const float scale = 0x1p-31F / static_cast<float>(input.view().dim);
+  run_threads(threads, [&](unsigned part) {
+    const auto first_row = [&](const Table& table, unsigned i) {
+      return table.rows() * i / threads;
+    };
+    for (std::size_t r = first_row(input, part); r < first_row(input, part + 1); ++r) {
+      RandomSequence random(seed, r, Stream::weights);
+      for (float& x : input.row(r)) x = scale * static_cast<std::int32_t>(random.next());
+    }
+    // A page first read and then written would be faulted in twice.
+    for (std::size_t r = first_row(output, part); r < first_row(output, part + 1); ++r) {
+      output.row(r)[0] = 0;
+    }
+  });
+}
+
+double Weights::largest_norm() const {
+  float largest = 0;
+  for (const MatrixView& table : {input.view(), output.view()}) {
+    for (std::size_t r = 0; r < table.rows; ++r) {
+      const auto row = table.row(r);
+      const float square = std::transform_reduce(row.begin(), row.end(), row.begin(), 0.0F);
+      if (!std::isfinite(square)) return std::numeric_limits<double>::infinity();
+      largest = std::max(largest, square);
+    }
+  }
+  return std::sqrt(largest);
+}
+
+}  // namespace w2v

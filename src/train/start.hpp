@@ -1,0 +1,22 @@
+// Where a run begins, once its corpus is known.
+#pragma once
+
+#include "train/preflight.hpp"
+#include "train/warm_start.hpp"
+
+namespace w2v {
+
+struct Start {
+  WarmStart warm_start;
+  Metadata metadata;  ///< What its models record, apart from progress.
+  std::uint64_t step = 0;
+};
+
+/// The output, if `--resume` was given and an earlier run has done this whole job.
+std::optional<Model> finished_output(const Corpus& corpus, const Preflight& run,
+                                     Observer& observer);
+
+/// Refuses a checkpoint of another corpus.
+Start find_start(const Corpus& corpus, const Preflight& run, Observer& observer);
+
+}  // namespace w2v

@@ -1,0 +1,57 @@
+// Takes a run from its start to its last step, with reports and checkpoints on the way.
+#pragma once
+
+#include "train/checkpointer.hpp"
+#include "train/executor.hpp"
+#include "train/reporter.hpp"
+#include "train/start.hpp"
+
+namespace w2v {
+
+class Trainer {
+ public:
+  /// Gives the weights their first values, and makes the back end.
+  Trainer(const Corpus& corpus, const Options& options, Start start, Checkpointer& checkpointer,
+          Executor& executor, Observer& observer);
+
+  /// Throws Stopped if the observer asks, and Error rather than hand on weights that diverged.
+  Model run() &&;
+
+ private:
+  void train_all();
+  /// Returns early if a checkpoint falls due or the observer asks to stop.
+  void train_until(std::uint64_t goal);
+  void read_sound_weights();
+  [[noreturn]] void diverged(const std::string& sign) const;
+  std::string how_to_go_on() const;
+
+  void report();
+  void show_progress(std::uint64_t step);
+  std::uint64_t next_report_step() const;
+
+  TrainContext context() const;
+  Metadata metadata() const;
+  double epoch() const;
+  /// Corpus tokens before this step. Inside an epoch every block counts as an average one.
+  std::uint64_t words(std::uint64_t step) const;
+
+  const Corpus& corpus_;
+  const Options& options_;
+  Checkpointer& checkpointer_;
+  Executor& executor_;
+  Observer& observer_;
+  const Start start_;
+  const Job job_;
+  const Schedule schedule_;
+  const std::shared_ptr<Weights> weights_;
+  const WatchList watch_list_;
+  std::unique_ptr<Backend> backend_;
+
+  std::uint64_t step_;
+  double norm_limit_ = 1000;
+  LossSum loss_;  // since the last report
+  bool has_pairs_ = false;
+  Stopwatch clock_;
+};
+
+}  // namespace w2v

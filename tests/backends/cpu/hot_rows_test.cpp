@@ -1,0 +1,34 @@
+#include "backends/cpu/hot_rows.hpp"
+
+#include "bench/lockstep.hpp"
+#include "support/run.hpp"
+
+namespace w2v::test {
+
+TEST_CASE("threads' own copies of the hot rows learn what one thread does") {
+  const Planted planted{20, 450, 450'000, 40, 10};
+  Run run(planted);
+  run.options.epochs = 5;
+  const Corpus corpus = Corpus::read({run.corpus}, run.options);
+  const Job job(corpus.data().counts, run.options);
+  CHECK(hot_row_shares(job, 1).empty());
+  CHECK(hot_row_shares(job, 5).empty());  // too little text for so many
+  const std::vector<Damping> shares = hot_row_shares(job, 4);
+  REQUIRE(shares.size() == 128);
+  CHECK(shares[0].input == Approx(0.25));
+  CHECK(shares[127].output > 0.5);
+
+  const auto one = bench::train_in_lockstep(corpus, run.options, {});
+  run.options.threads = 4;
+  const auto four = bench::train_in_lockstep(corpus, run.options, {.in_turns = true});
+  // The loss while training is that of stale copies, so the finished models are compared.
+  CHECK(measure_loss(four.model, corpus, run.options) ==
+        Approx(measure_loss(one.model, corpus, run.options)).epsilon(0.005));
+  CHECK(four.loss != one.loss);
+  for (const std::size_t row : {1, 64, 127, 128}) {
+    const std::string_view word = four.model.word(row);
+    CHECK(four.model.most_similar(word)[0].word[0] == word[0]);
+  }
+}
+
+}  // namespace w2v::test

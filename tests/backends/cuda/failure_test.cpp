@@ -1,0 +1,97 @@
+#include "backends/cuda/cards.hpp"
+#include "backends/cuda/gpu_run.hpp"
+
+namespace w2v::test {
+
+TEST_CASE("whichever CUDA call fails, the result is an error that names it or a right model") {
+  TinyRun run(GENERATE("auto", "cuda"));
+  const bool sticks = GENERATE(false, true);
+  const std::string device = std::exchange(run.options.device, "cpu");
+  const std::vector<float> from_cpu = floats_of(run.train().vectors());
+  run.options.device = device;
+  emulator::reset();
+  const std::vector<float> from_gpu = floats_of(run.train().vectors());
+  const std::uint64_t calls = emulator::counters().calls;
+  REQUIRE(calls > 100);
+
+  std::map<std::string, int> outcomes;
+  for (std::uint64_t n = 1; n <= calls; ++n) {
+    fs::remove(run.options.output);
+    emulator::reset({.failing_call = n, .failure_sticks = sticks});
+    std::string said;
+    try {
+      const std::vector<float> vectors = floats_of(run.train().vectors());
+      ++outcomes[run.log.device];
+      CHECK((vectors == (run.log.device == "cpu" ? from_cpu : from_gpu)));
+    } catch (const Error& error) {
+      ++outcomes["error"];
+      said = error.what();
+      CHECK_FALSE(fs::exists(run.options.output));
+    }
+    const std::string& call = emulator::counters().failed_call;
+    said += run.log.notes + run.log.warnings;
+    CAPTURE(device, sticks, n, call, said);
+    // A release cannot throw. If the card has died, the next call that can says so.
+    const bool release = call.find("Free") != std::string::npos ||
+                         call.find("Destroy") != std::string::npos ||
+                         call == "cudaStreamSynchronize";
+    if (!release) CHECK_THAT(said, ContainsSubstring(call + " failed"));
+    CHECK(emulator::counters().live_resources == 0);
+    CHECK(emulator::counters().fault.empty());
+  }
+  CHECK(outcomes["error"] > 20);
+  CHECK((outcomes["cpu"] > 20) == (device == "auto"));
+}
+
+TEST_CASE("whichever CUDA call fails while rows are paged, nothing leaks") {
+  Options options;
+  options.dim = 1;
+  options.negative = 1;
+  options.gpu_memory = 440 << 10;
+  const Job job(std::vector<std::uint64_t>(4000, 1), options);
+  const auto train = [&] {
+    Weights weights(job.objective.shapes());
+    const auto backend = make_cuda_backend(job, weights, options, no_observer());
+    REQUIRE_THAT(backend->description(), ContainsSubstring("resident"));
+    submit_spans(*backend, job, 3, 12);
+    backend->wait();
+  };
+  emulator::reset();
+  train();
+  const std::uint64_t calls = emulator::counters().calls;
+  std::uint64_t errors = 0;
+  for (std::uint64_t n = 1; n <= calls; ++n) {
+    emulator::reset({.failing_call = n});
+    try {
+      train();
+    } catch (const DeviceError& error) {
+      ++errors;
+      CHECK_THAT(error.what(), ContainsSubstring(emulator::counters().failed_call + " failed"));
+    }
+    CAPTURE(n, emulator::counters().failed_call);
+    CHECK(emulator::counters().live_resources == 0);
+    CHECK(emulator::counters().fault.empty());
+  }
+  CHECK(errors > calls / 2);
+}
+
+TEST_CASE("when the GPU dies mid-run, the checkpoint is intact and the error says how to go on") {
+  Run run({.topics = 2, .words_per_topic = 3, .tokens = 100});
+  run.options.device = "cuda";
+  run.options.resume = true;
+  emulator::reset();
+  CHECK_THROWS_AS(run.train(0.25), Stopped);
+  const std::string checkpoint = read_file(run.checkpoint());
+
+  emulator::reset({.failing_call = emulator::counters().calls, .failure_sticks = true});
+  CHECK_THROWS_WITH(run.train(), ContainsSubstring("the GPU failed: cu") &&
+                                     ContainsSubstring("model.w2v.checkpoint is intact") &&
+                                     ContainsSubstring("--resume"));
+  CHECK((read_file(run.checkpoint()) == checkpoint));
+  run.options.device = "auto";
+  run.train();
+  CHECK(run.log.device == "cpu");
+  CHECK(run.log.reports.front().epoch == 1);
+}
+
+}  // namespace w2v::test

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "emulator/emulator.hpp"
+#include "sgd/backend.hpp"
+#include "sgd/batch.hpp"
+#include "support/run.hpp"
+
+namespace w2v::test {
+
+/// A run so short that it can be repeated hundreds of times.
+struct TinyRun : Run {
+  explicit TinyRun(const std::string& device)
+      : Run({.topics = 2, .words_per_topic = 3, .tokens = 20, .longest_line = 9}) {
+    options.device = device;
+    options.epochs = 2;
+    options.watch = {"the"};
+  }
+};
+
+/// Counts that fall off as a natural language's do.
+inline std::vector<std::uint64_t> zipf_counts(std::size_t words, std::uint64_t commonest) {
+  std::vector<std::uint64_t> counts(words);
+  for (std::size_t w = 0; w < words; ++w) counts[w] = 1 + commonest / (w + 1);
+  return counts;
+}
+
+/// Submits spans whose words are drawn as the job's subsampled tokens are.
+inline void submit_spans(Backend& backend, const Job& job, std::uint32_t spans,
+                         std::uint32_t length) {
+  std::mt19937 random(4);
+  std::discrete_distribution<std::uint32_t> word(job.subsampling.shares.begin(),
+                                                 job.subsampling.shares.end());
+  std::vector<std::uint32_t> tokens(length);
+  for (std::uint32_t i = 0; i < spans; ++i) {
+    std::generate(tokens.begin(), tokens.end(), [&] { return word(random); });
+    const Span span{std::uint64_t{i} * max_span_tokens, 0, length, 0.05F};
+    backend.submit(0, {tokens.data(), &span, 1});
+  }
+}
+
+}  // namespace w2v::test

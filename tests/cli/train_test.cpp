@@ -1,0 +1,134 @@
+// `w2v train`, as a user runs it.
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "support/run.hpp"
+
+namespace w2v::test {
+namespace {
+
+const std::string quick = " --dim 8 --epochs 2 --sample 0 --device cpu";
+
+std::vector<nlohmann::json> events_in(const std::string& text) {
+  std::vector<nlohmann::json> events;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) events.push_back(nlohmann::json::parse(line));
+  return events;
+}
+
+}  // namespace
+
+TEST_CASE("train shows its run in order, and names the model after the corpus") {
+  const TempDir dir;
+  dir.write("in/news.2024.txt", Planted{}.text());
+  const Outcome outcome = run(dir, "gzip in/*; w2v train in/news.2024.txt.gz -v" + quick + " 2>&1");
+  REQUIRE(outcome.exit_code == 0);
+  std::size_t place = 0;
+  for (const char* part :
+       {"97 distinct", "Vocabulary: 97 words", "Commonest:  the ", "First tokens", "First pairs",
+        "Device:     cpu", "Before training", "Nearest to ", "Epoch 1 of 2: loss ", "Epoch 2 of 2",
+        "words/s", "Wrote news.2024.w2v"}) {
+    place = outcome.out.find(part, place);
+    CAPTURE(part, outcome.out);
+    REQUIRE(place != std::string::npos);
+  }
+  CHECK(dir.names() == std::vector<std::string>{"in", "news.2024.w2v"});
+
+  const Outcome quiet = run(dir, "w2v train in/ --quiet" + quick);
+  CHECK(quiet.out + quiet.err == "");  // NOLINT(readability-container-size-empty)
+  CHECK(fs::exists(dir / "in.w2v"));
+}
+
+TEST_CASE("train --json is a line for each event, and flags beat the preset") {
+  const TempDir dir;
+  dir.write("corpus", Planted{}.text());
+  const Outcome outcome =
+      run(dir, "w2v train - -o out.w2v --json" + quick + " --preset tensorflow < corpus");
+  const auto events = events_in(outcome.out);
+  REQUIRE(events.size() == 6);
+  for (const auto& event : events) CHECK(event["schema"] == 1);
+  CHECK(events[0]["vocabulary"] == 98);
+  CHECK(events[1]["device"] == "cpu");
+  CHECK(events[2]["loss"].is_null());
+  CHECK(events[4]["nearest"][0]["neighbours"].size() == 8);
+  CHECK(events[5]["words"] == 2 * events[0]["tokens"].get<int>());
+  const Model model = Model::load(dir / "out.w2v");
+  CHECK(model.dim() == 8);
+  CHECK(model.word(0) == "UNK");
+  CHECK(model.metadata().at("window") == "1");
+}
+
+TEST_CASE("bad input gets one line, an exit code, and no output") {
+  const TempDir dir;
+  dir.write("good", Planted{}.text());
+  dir.write("empty", "");
+  dir.write("rare", "one two three\n");
+  REQUIRE(run(dir,
+              "gzip -k good; head -c 900 good.gz > cut.gz; cp good.gz bad.gz; "
+              "printf XXXX | dd of=bad.gz bs=1 seek=700 conv=notrunc")
+              .exit_code == 0);
+  const auto before = dir.names();
+  const std::vector<std::tuple<std::string, int, std::string>> cases{
+      {"absent", 1, "absent"},
+      {"empty", 1, "empty"},
+      {"cut.gz", 1, "cut.gz"},
+      {"bad.gz", 1, "bad.gz"},
+      {"rare", 1, "--min-count"},
+      {"good --dim 0", 2, "--dim must be"},
+      {"good --lr -1", 2, "--lr must be"},
+      {"good --epochs", 2, "--epochs"},
+      {"good --windw 3", 2, "did you mean --window?"},
+      {"good --preset keras", 2, "--preset must be"},
+      {"good rare", 2, "add -o PATH"},
+      {"good -o good", 2, "good"},
+      {"good --lr 50 --sample 0 --device cpu", 1, "diverged"},
+      {"", 2, "CORPUS"},
+  };
+  for (const auto& [arguments, code, cause] : cases) {
+    const Outcome outcome = run(dir, "w2v train --quiet " + arguments);
+    CAPTURE(arguments, outcome.err);
+    CHECK(outcome.exit_code == code);
+    CHECK(std::count(outcome.err.begin(), outcome.err.end(), '\n') == 1);
+    CHECK_THAT(outcome.err, ContainsSubstring("error: ") && ContainsSubstring(cause));
+    CHECK(dir.names() == before);
+  }
+}
+
+TEST_CASE("a signal saves a checkpoint and prints the command that resumes") {
+  const auto [name, code] = GENERATE(std::pair{"INT", 130}, std::pair{"TERM", 143});
+  const TempDir dir;
+  dir.write("my corpus", Planted{}.text());
+  // The pipe holds the run back until the signal has been sent.
+  const std::string flags = "'my corpus' --epochs 200 --dim 4 --window 1 --sample 0 --device cpu";
+  const Outcome stopped =
+      run(dir, "mkfifo out; w2v train --force " + flags + " > out & exec 3< out; " +
+                   "grep -q -m1 'Epoch 1 ' <&3; kill -" + name + " $!; cat <&3; wait $!");
+  CHECK(stopped.exit_code == code);
+  CHECK_THAT(stopped.err, ContainsSubstring("To go on: w2v train --resume " + flags + "\n"));
+  REQUIRE(fs::exists(dir / "my corpus.w2v.checkpoint"));
+
+  const Outcome resumed = run(dir, stopped.err.substr(stopped.err.find("w2v train")));
+  CHECK(resumed.exit_code == 0);
+  CHECK_THAT(resumed.err, ContainsSubstring("Resuming at epoch"));
+  CHECK(dir.names() == std::vector<std::string>{"my corpus", "my corpus.w2v", "out"});
+}
+
+TEST_CASE("a run that is killed again and again ends with the same bytes") {
+  const TempDir dir;
+  dir.write("corpus", Planted{.tokens = 200'000}.text());
+  const std::string train =
+      "w2v train corpus --threads 1 --dim 16 --epochs 6 --sample 0 --device cpu";
+  REQUIRE(run(dir, train + " -o whole.w2v").exit_code == 0);
+
+  // Each is killed just after some report, which comes with a checkpoint. A closed pipe would end
+  // it just as abruptly.
+  for (const int reports : {1, 3, 2, 4}) {
+    run(dir, "mkfifo out; " + train + " -o killed.w2v --resume --checkpoint-every 0.002s > out & " +
+                 "exec 3< out; grep -m" + std::to_string(reports) +
+                 " Epoch <&3; kill -KILL $!; wait; rm out");
+  }
+  REQUIRE(run(dir, train + " -o killed.w2v --resume").exit_code == 0);
+  CHECK((read_file(dir / "killed.w2v") == read_file(dir / "whole.w2v")));
+}
+
+}  // namespace w2v::test
