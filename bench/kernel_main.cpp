@@ -33,13 +33,17 @@ double peak_flops(unsigned threads) {
 /// three meet the same clock speed and the same neighbours.
 void measure(const Corpus& corpus, const Options& options) {
   const unsigned threads = threads_or_default(options.threads);
-  const Job job(corpus.data().counts, options);
+  const Job job(corpus.data(), options);
   Weights weights(job.objective.shapes());
   weights.randomize(options.seed, threads);
   const auto backend = make_cpu_backend(job, weights, threads);
   const Schedule schedule(corpus.data().encoded->blocks(),
                           {.epochs = 1, .lr = options.lr, .seed = options.seed});
   BatchBuilder builder(*corpus.data().encoded, job.subsampling, schedule);
+
+  const Rule& rule = job.objective.rule();
+  const double operations_per_word = 6.0 * rule.dim * (2 * rule.window + rule.shared_negatives) *
+                                     job.subsampling.kept_tokens / corpus.tokens();
 
   std::vector<double> peaks, flops, trained, built;
   for (int slice = 0; slice < slices; ++slice) {
@@ -55,18 +59,19 @@ void measure(const Corpus& corpus, const Options& options) {
 
     const Stopwatch training;
     run_steps(builder, *backend, threads, begin, end, [](std::uint64_t) { return true; });
-    const double pairs = backend->wait().pairs;
+    backend->wait();
     const double seconds = training.seconds();
     trained.push_back(words / seconds);
-    flops.push_back(6.0 * options.dim * job.objective.rule().targets() * pairs / seconds);
+    flops.push_back(operations_per_word * words / seconds);
     peaks.push_back(peak_flops(threads));
   }
   fmt::print(
-      "{} dim {} negative {} threads {}: {:.2f}M words/s, {:.0f} of {:.0f} GFLOP/s ({:.0f}%); "
+      "{} dim {} negative {} (K {}) threads {}: {:.2f}M words/s, {:.0f} of {:.0f} GFLOP/s "
+      "({:.0f}%); "
       "one thread builds {:.0f}M words/s\n",
-      cpu::simd_target(), options.dim, options.negative, threads, median_of(trained) / 1e6,
-      median_of(flops) / 1e9, median_of(peaks) / 1e9, 100 * median_of(flops) / median_of(peaks),
-      median_of(built) / 1e6);
+      cpu::simd_target(), options.dim, options.negative, rule.shared_negatives, threads,
+      median_of(trained) / 1e6, median_of(flops) / 1e9, median_of(peaks) / 1e9,
+      100 * median_of(flops) / median_of(peaks), median_of(built) / 1e6);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The CPU kernel's own arithmetic, for the lock-step model.
+// The window rule's arithmetic, for the lock-step model.
 #include "bench/lockstep.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -6,10 +6,10 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/cpu/tile-inl.hpp"
+#include "bench/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace w2v::cpu::HWY_NAMESPACE {
+namespace w2v::bench::HWY_NAMESPACE {
 
 double step_tile(std::span<float* const> contexts, std::span<float* const> targets, bool has_centre,
                  std::uint32_t dim, float learning_rate) {
@@ -30,25 +30,23 @@ void add_difference(float* row, float scale, const float* value, const float* or
   }
 }
 
-}  // namespace w2v::cpu::HWY_NAMESPACE
+}  // namespace w2v::bench::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace w2v::cpu {
+namespace w2v::bench {
 HWY_EXPORT(step_tile);
 HWY_EXPORT(add_difference);
-}  // namespace w2v::cpu
+}  // namespace w2v::bench
 
 void w2v::bench::add_change(float* row, float scale, const float* value, const float* original,
                             std::size_t size) {
-  using namespace cpu;
   HWY_DYNAMIC_DISPATCH(add_difference)(row, scale, value, original, size);
 }
 
 double w2v::bench::step_private_tile(std::span<float* const> contexts,
                                      std::span<float* const> targets, bool has_centre,
                                      std::uint32_t dim, float learning_rate) {
-  using namespace cpu;
   return HWY_DYNAMIC_DISPATCH(step_tile)(contexts, targets, has_centre, dim, learning_rate);
 }
 #endif

@@ -1,5 +1,5 @@
-// The training rule that every kernel follows: skip-gram with negative sampling, where the context
-// words of a window share its negatives.
+// The window rule, which the CUDA kernels follow; the CPU's is in block_rule.hpp. It is skip-gram
+// with negative sampling, where the context words of a window share its negatives.
 //
 // Each token of a span is the centre of one window. The window's draw 0 picks a radius, and its
 // contexts are the other tokens within that radius, left to right. Its target 0 is the centre word,
@@ -18,7 +18,7 @@
 // they were before it, and so does every y. A word that repeats among the contexts is treated in
 // one of two ways:
 //
-//   In place (the CPU and the general CUDA kernel): the contexts step in order, so a later one's
+//   In place (the general CUDA kernel): the contexts step in order, so a later one's
 //   `y += g x` sees the x that an earlier one left.
 //
 //   Private copies (the fast CUDA kernel): each position takes its own copy of its row when it is
@@ -40,6 +40,8 @@ struct Rule {
   std::uint32_t negative;
   bool fixed_window;
   std::uint64_t seed;
+  std::uint32_t shared_negatives;  ///< The block rule's K: a multiple of 4.
+  float output_decay;              ///< The block rule's.
 
   W2V_HOST_DEVICE std::uint32_t targets() const { return negative + 1; }
 

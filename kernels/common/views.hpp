@@ -61,7 +61,7 @@ struct Damping {
 
 struct LossSum {
   double loss = 0;
-  std::uint64_t pairs = 0;
+  double pairs = 0;  ///< The sum of their weights.
 
   LossSum& operator+=(const LossSum& other) {
     loss += other.loss;

@@ -1,160 +1,102 @@
-// Walks a batch window by window, and feeds tiles to the arithmetic in tile-inl.hpp.
+// Walks a batch span by span, and hands its blocks to block-inl.hpp.
 //
-// Memory traffic: a window brings in its `negative + 1` output rows and one new input row. The
-// random bits of up to 1,024 windows are drawn first, so those rows are known early, and are
-// prefetched from inside the arithmetic of an earlier tile.
+// Memory traffic: a block brings in 16 input rows, 16 new positives and its negatives. All of a
+// span's draws are made first, so those rows are known early, and are prefetched from inside the
+// arithmetic of the block before.
 //
 // Races: threads read and write shared rows with no synchronization; see RacyTable.
 #include "kernels/cpu/skipgram.hpp"
 
-#include <array>
-#include <bit>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/skipgram.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/cpu/tile-inl.hpp"
+#include "kernels/cpu/block-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace w2v::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr std::uint32_t tiles_ahead = 7;  // for rows
-constexpr std::uint32_t draws_ahead = 4;  // windows, for the alias table
-
-/// Spans whose tokens and positions follow on from each other, so that they share one set of draws.
-struct Run {
-  const Span* begin;
-  const Span* end;
-  const std::uint32_t* tokens;
-  std::uint32_t length;
-};
-
-Run next_run(BatchView batch, const Span* first) {
-  Run run{first, first + 1, batch.tokens + first->begin, first->length};
-  while (run.end != batch.spans + batch.span_count &&
-         run.end->position == first->position + run.length &&
-         run.end->begin == first->begin + run.length &&
-         run.length + run.end->length <= max_span_tokens) {
-    run.length += run.end++->length;
-  }
-  return run;
-}
-
-/// Draw k of the run's window i goes to `draws[k * draw_pitch + i]`. The pitch is a cache line
-/// more than needed, so that the rows fall in different cache sets.
-constexpr std::size_t draw_pitch = max_span_tokens + 16;
-
-HWY_NOINLINE void draw_bits(const Rule& rule, const Run& run, std::uint32_t* HWY_RESTRICT draws) {
-  const std::uint64_t seed = rule.seed;
-  const std::uint64_t position = run.begin->position;
-  const std::size_t windows = run.length;
-  for (std::uint32_t group = 0; 4 * group < rule.targets(); ++group, draws += 4 * draw_pitch) {
-    for (std::size_t i = 0; i < windows; ++i) {  // the compiler vectorizes this loop
-      const Bits128 bits = philox(seed, position + i, group, Stream::window);
-      W2V_UNROLL for (std::size_t k = 0; k < 4; ++k) draws[k * draw_pitch + i] = bits.word[k];
+/// Lays out the lines of one step, from `span` on, and moves past them. Returns their tokens.
+HWY_NOINLINE std::size_t gather(const KernelArguments& arguments, BatchView batch,
+                                const Span*& span, Scratch& scratch) {
+  const ThreadTable input = arguments.input, output = arguments.output;
+  std::uint32_t* const words = scratch.words;
+  std::uint32_t* const lines = scratch.lines;
+  float** const inputs = scratch.input_rows;
+  float** const outputs = scratch.output_rows;
+  const std::uint64_t step = span->position / max_span_tokens;
+  std::size_t length = 0;
+  for (; span != batch.spans + batch.span_count && span->position / max_span_tokens == step;
+       ++span) {
+    const std::uint32_t line = length + 1;
+    for (const std::uint32_t word : std::span(batch.tokens + span->begin, span->length)) {
+      words[length] = word;
+      lines[length] = line;
+      inputs[length] = input.row(word);
+      outputs[length++] = output.row(word);
     }
   }
+  for (std::size_t i = length; i < length + Scratch::margin; ++i) {
+    words[i] = Scratch::no_word;
+    lines[i] = i + 1;
+    inputs[i] = outputs[i] = scratch.blank_row;
+  }
+  return length;
 }
 
-/// Turns a run's draws into rows, a few tiles before they are trained. The work is spread between
-/// the tiles, where it fills cycles in which the vector units wait for a sigmoid.
-class TargetQueue {
- public:
-  TargetQueue(const KernelArguments& arguments, const Run& run, const std::uint32_t* draws)
-      : arguments_(arguments), run_(run), draws_(draws) {
-    for (std::uint32_t i = 0; i < tiles_ahead; ++i) push();
-  }
-
-  /// Moves on by one tile.
-  HWY_INLINE void next(Tile& tile) {
-    tile.targets = &ring_[(pushed_ - tiles_ahead) % ring_.size()];
-    tile.ahead = &push();
-  }
-
- private:
-  HWY_INLINE const TargetRows& push() {
-    const auto& [rule, input, output, negatives] = arguments_;
-    const std::uint32_t i = std::min(window_, run_.length - 1);
-    const std::uint32_t centre = run_.tokens[i];
-    TargetRows& tile = ring_[pushed_++ % ring_.size()];
-    std::fill_n(tile.row, tile_targets + 1,
-                input.row(run_.tokens[std::min(i + rule.window, run_.length - 1)]));
-    tile.first_label = first_ == 0 ? 1 : -1;
-    tile.radius = rule.radius(draws_[i]);
-
-    std::size_t count = 0;
-    if (first_ == 0) tile.row[count++] = output.row(centre);
-    const std::size_t end = std::min(first_ + tile_targets, rule.targets());
-    for (std::size_t k = first_ + count; k < end; ++k) {
-      const std::uint32_t* draw = draws_ + k * draw_pitch + i;
-      __builtin_prefetch(negatives.entries + AliasDraw(draw[draws_ahead], negatives.size).bucket());
-      const std::uint32_t word = negative_word(negatives, *draw);
-      if (HWY_LIKELY(word != centre)) tile.row[count++] = output.row(word);
+HWY_NOINLINE void draw_negatives(const KernelArguments& arguments, std::uint64_t position,
+                                 std::size_t blocks, Scratch& scratch) {
+  const std::uint64_t seed = arguments.rule.seed;
+  const std::size_t shared = arguments.rule.shared_negatives;
+  const AliasTable noise = arguments.negatives;
+  const ThreadTable output = arguments.output;
+  std::uint32_t* const words = scratch.negative_words;
+  for (std::uint32_t group = 0; 4 * group < shared; ++group) {
+    std::uint32_t bits[4][Scratch::span_blocks];
+    for (std::size_t b = 0; b < (blocks + 15) / 16 * 16;
+         ++b) {  // the compiler vectorizes this loop
+      const Bits128 draws = philox(seed, position + b * block_tokens, group, Stream::window);
+      W2V_UNROLL for (std::size_t k = 0; k < 4; ++k) bits[k][b] = draws.word[k];
     }
-    tile.count = count;
-
-    first_ = end < rule.targets() ? end : 0;
-    window_ += first_ == 0 ? 1 : 0;
-    return tile;
-  }
-
-  const KernelArguments arguments_;
-  const Run run_;
-  const std::uint32_t* draws_;
-  std::array<TargetRows, std::bit_ceil(tiles_ahead + 1)> ring_;
-  std::uint32_t pushed_ = 0;
-  std::uint32_t window_ = 0;
-  std::uint32_t first_ = 0;  // target
-};
-
-/// Returns the number of pairs.
-HWY_INLINE std::uint64_t train_span(const KernelArguments& arguments, const Span& span,
-                                    const std::uint32_t* tokens, TargetQueue& queue,
-                                    LossTerms& loss) {
-  // Rows to the left of the centre are kept one place up, over its own, so that a window's
-  // contexts lie side by side.
-  float* rows[max_span_tokens + 1];
-  for (std::uint32_t i = 0; i < span.length; ++i) rows[i] = arguments.input.row(tokens[i]);
-
-  Tile tile{.width = (arguments.rule.dim + lanes - 1) / lanes * lanes,
-            .learning_rate = span.learning_rate};
-  std::uint64_t pairs = 0;
-  for (std::uint32_t centre = 0; centre < span.length; ++centre) {
-    std::uint32_t count = 0;
-    for (std::uint32_t k = 0; k <= arguments.rule.negative; k += tile_targets) {
-      queue.next(tile);
-      const std::uint32_t left = std::min<std::uint32_t>(tile.targets->radius, centre);
-      count = left + std::min<std::uint32_t>(tile.targets->radius, span.length - 1 - centre);
-      for (std::uint32_t first = 0; first < count; first += tile_contexts) {
-        tile.contexts = rows + (centre + 1 - left + first);
-        tile.context_count = std::min(tile_contexts, count - first);
-        train_any_tile(tile, loss);
+    for (std::size_t b = 0; b < blocks; ++b) {
+      W2V_UNROLL for (std::size_t k = 0; k < 4; ++k) {
+        words[b * shared + 4 * group + k] = bits[k][b];
+        prefetch(noise.entries + AliasDraw(bits[k][b], noise.size).bucket());
       }
     }
-    rows[centre + 1] = arguments.input.row(tokens[centre]);
-    pairs += count;
   }
-  return pairs;
+  float** const rows = scratch.negative_rows;
+  for (std::size_t i = 0; i < blocks * shared; ++i) {
+    words[i] = negative_word(noise, words[i]);
+    rows[i] = output.row(words[i]);
+  }
+}
+
+HWY_NOINLINE LossSum train_blocks(const Rule& rule, std::size_t length, float learning_rate,
+                                  Scratch& scratch) {
+  LaneTotals totals{hn::Zero(floats), hn::Zero(floats)};
+  for (std::size_t first = 0; first < length; first += block_tokens) {
+    Block(rule, scratch, first / block_tokens, learning_rate)
+        .train(std::min<std::size_t>(block_tokens, length - first), totals);
+  }
+  return {sum_of_lanes(totals.loss), sum_of_lanes(totals.pairs)};
 }
 
 }  // namespace
 
 LossSum train_spans(const KernelArguments& arguments, BatchView batch, Scratch& scratch) {
-  const Rule& rule = arguments.rule;
-  scratch.resize(draw_pitch * (rule.negative / 4 + 1) * 4);
-  LossTerms loss;
-  std::uint64_t pairs = 0;
+  LossSum total;
   for (const Span* span = batch.spans; span != batch.spans + batch.span_count;) {
-    const Run run = next_run(batch, span);
-    draw_bits(rule, run, scratch.data());
-    for (TargetQueue queue(arguments, run, scratch.data()); span != run.end; ++span) {
-      pairs += train_span(arguments, *span, batch.tokens + span->begin, queue, loss);
-    }
+    const Span& first = *span;
+    const std::size_t length = gather(arguments, batch, span, scratch);
+    draw_negatives(arguments, first.position, (length + block_tokens - 1) / block_tokens, scratch);
+    total += train_blocks(arguments.rule, length, first.learning_rate, scratch);
   }
-  return {loss.total(), pairs};
+  return total;
 }
 
 const char* target_name() {
@@ -170,8 +112,13 @@ namespace w2v::cpu {
 HWY_EXPORT(train_spans);
 HWY_EXPORT(target_name);
 
-LossSum train_batch(const KernelArguments& arguments, BatchView batch, Scratch& scratch) {
-  return HWY_DYNAMIC_DISPATCH(train_spans)(arguments, batch, scratch);
+Kernel::Kernel(const KernelArguments& arguments)
+    : arguments_(arguments), scratch_(std::make_unique<Scratch>(arguments.rule)) {}
+Kernel::Kernel(Kernel&&) noexcept = default;
+Kernel::~Kernel() = default;
+
+LossSum Kernel::train(BatchView batch) {
+  return HWY_DYNAMIC_DISPATCH(train_spans)(arguments_, batch, *scratch_);
 }
 
 const char* simd_target() {

@@ -1,9 +1,9 @@
-// The CPU training kernel. See kernels/common/rule.hpp for what it computes.
+// The CPU training kernel. See kernels/common/block_rule.hpp for what it computes.
 #pragma once
 
-#include <vector>
+#include <memory>
 
-#include "kernels/common/rule.hpp"
+#include "kernels/common/block_rule.hpp"
 
 namespace w2v::cpu {
 
@@ -26,13 +26,24 @@ struct KernelArguments {
   AliasTable negatives;
 };
 
-/// One thread's working memory, kept between batches.
-using Scratch = std::vector<std::uint32_t>;
+struct Scratch;
 
-/// Trains on a batch's spans in order, with the widest SIMD that this CPU has.
-LossSum train_batch(const KernelArguments& arguments, BatchView batch, Scratch& scratch);
+/// Each thread has its own, for its working memory.
+class Kernel {
+ public:
+  explicit Kernel(const KernelArguments& arguments);
+  Kernel(Kernel&&) noexcept;
+  ~Kernel();
 
-/// The instruction set that `train_batch` uses, such as "AVX2".
+  /// Trains on a batch's spans in order, with the widest SIMD that this CPU has.
+  LossSum train(BatchView batch);
+
+ private:
+  KernelArguments arguments_;
+  std::unique_ptr<Scratch> scratch_;
+};
+
+/// The instruction set that a Kernel uses, such as "AVX2".
 const char* simd_target();
 
 }  // namespace w2v::cpu

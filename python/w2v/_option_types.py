@@ -35,3 +35,4 @@ class Options(TypedDict, total=False):
     resume: bool | None
     force: bool | None
     init: StrPath | None
+    min_lr: float | None

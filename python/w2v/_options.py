@@ -24,7 +24,7 @@ GENSIM_NAMES = {
     "iter": "use epochs",
     "max_final_vocab": "use max_vocab",
     "max_vocab_size": "use count_memory to limit memory, or max_vocab to limit words",
-    "min_alpha": "leave it out, since lr always falls to nearly zero",
+    "min_alpha": "use min_lr",
     "null_word": "leave it out, or see unk",
     "sentences": "give them as the first argument",
     "sg": "leave it out, since w2v trains only skip-gram",

@@ -220,6 +220,10 @@ void validate(const Options& options) {
   if (options.unk && options.max_vocab == 1) {
     throw UsageError("--max-vocab 1 with --unk leaves room for no word but UNK; raise it");
   }
+  if (options.min_lr > options.lr) {
+    throw UsageError(fmt::format("--min-lr {} is above --lr {}, from which the rate falls",
+                                 options.min_lr, options.lr));
+  }
   if (options.resume && options.force) {
     throw UsageError("--resume goes on from the checkpoint and --force discards it; choose one");
   }

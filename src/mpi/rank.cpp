@@ -98,9 +98,9 @@ StepResult Rank::train(const TrainContext& context, Backend& backend, std::uint6
   exchange(backend, context.job.objective.shapes().output_rows, end);
   world_.agree();
 
-  std::array sums{loss.loss, static_cast<double>(loss.pairs)};
+  std::array sums{loss.loss, loss.pairs};
   world_.sum(sums);
-  return {end, {sums[0], static_cast<std::uint64_t>(sums[1])}};
+  return {end, {sums[0], sums[1]}};
 }
 
 void Rank::exchange(Backend& backend, std::size_t rows, std::uint64_t step) {

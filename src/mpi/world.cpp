@@ -57,10 +57,10 @@ std::string World::name() const {
   return fmt::format("rank {} on {}", rank_, std::string_view(host.data(), length));
 }
 
-void World::attempt(const std::function<void()>& context) {
+void World::attempt(const std::function<void()>& work) {
   if (failure_) return;
   try {
-    context();
+    work();
   } catch (const std::exception&) {
     failure_ = std::current_exception();
   }

@@ -27,7 +27,7 @@ class World {
 
   /// Work that may fail on some ranks only. What it throws is kept for `agree`, and until then
   /// further attempts are skipped, so that the rank stays in step with the others.
-  void attempt(const std::function<void()>& context);
+  void attempt(const std::function<void()>& work);
   /// If an attempt has failed anywhere, every rank throws: rank 0 its own exception, if it has one,
   /// and otherwise that of the lowest rank, with its name.
   void agree();

@@ -1,6 +1,7 @@
 #include "sgd/objective.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <numeric>
 
@@ -8,13 +9,25 @@ namespace w2v {
 
 Objective::Objective(std::span<const std::uint64_t> counts, const Subsampling& subsampling,
                      const Options& options, double contexts)
-    : rule_(rule_for(options)),
+    : rule_(rule_for(options, contexts)),
       noise_(counts, options.ns_exponent),
       token_shares_(subsampling.shares),
       contexts_(contexts) {}
 
-Rule Objective::rule_for(const Options& options) {
-  return {options.dim, options.window, options.negative, options.fixed_window, options.seed};
+// Shared negatives add noise, which grows with the rate and with the negatives that a token should
+// meet, and falls as K grows. The decay takes some of it out again. docs/performance.md has the
+// measurements behind both.
+Rule Objective::rule_for(const Options& options, double contexts) {
+  const double noise = std::min(options.lr / 0.05, 1.0);
+  const double wanted = options.negative * std::max(2.4, noise * contexts * 2 / 3);
+  return {.dim = options.dim,
+          .window = options.window,
+          .negative = options.negative,
+          .fixed_window = options.fixed_window,
+          .seed = options.seed,
+          .shared_negatives =
+              4 * static_cast<std::uint32_t>(std::clamp(std::round(wanted / 4), 1.0, 64.0)),
+          .output_decay = static_cast<float>(0.008 * noise)};
 }
 
 double Objective::contexts_in_line(const Options& options, std::uint32_t length) {

@@ -2,7 +2,7 @@
 // kernels get the same as plain data: a `Rule` and an `AliasTable`.
 #pragma once
 
-#include "kernels/common/rule.hpp"
+#include "kernels/common/block_rule.hpp"
 #include "sgd/sampling.hpp"
 #include "sgd/weights.hpp"
 #include "w2v/options.hpp"
@@ -22,7 +22,7 @@ class Objective {
   Objective(std::span<const std::uint64_t> counts, const Subsampling& subsampling,
             const Options& options, double contexts);
 
-  static Rule rule_for(const Options& options);
+  static Rule rule_for(const Options& options, double contexts);
   /// The contexts that all tokens of a line have between them, on average over the draws.
   static double contexts_in_line(const Options& options, std::uint32_t length);
   /// Those of one token in an endless line.

@@ -26,7 +26,8 @@ std::uint64_t Schedule::block(std::uint64_t step) const {
 
 float Schedule::learning_rate(std::uint64_t step) const {
   const double left = 1 - static_cast<double>(step) / static_cast<double>(steps());
-  return static_cast<float>(learning_rate_ * std::max(left, 1e-4));
+  return static_cast<float>(
+      std::max(last_rate_ + (first_rate_ - last_rate_) * left, first_rate_ * 1e-4));
 }
 
 }  // namespace w2v

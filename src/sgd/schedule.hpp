@@ -12,20 +12,25 @@ namespace w2v {
 class Schedule {
  public:
   Schedule(std::uint64_t blocks, const Options& options)
-      : blocks_(blocks), epochs_(options.epochs), learning_rate_(options.lr), seed_(options.seed) {}
+      : blocks_(blocks),
+        epochs_(options.epochs),
+        first_rate_(options.lr),
+        last_rate_(options.min_lr),
+        seed_(options.seed) {}
 
   std::uint64_t seed() const { return seed_; }
   std::uint64_t steps_per_epoch() const { return blocks_; }
   std::uint64_t steps() const { return blocks_ * epochs_; }
 
   std::uint64_t block(std::uint64_t step) const;
-  /// Falls linearly, to a ten-thousandth of the first.
+  /// Falls linearly from `lr` to `min_lr`, but not below a ten-thousandth of `lr`.
   float learning_rate(std::uint64_t step) const;
 
  private:
   std::uint64_t blocks_;
   std::uint32_t epochs_;
-  double learning_rate_;
+  double first_rate_;
+  double last_rate_;
   std::uint64_t seed_;
 };
 

@@ -20,7 +20,7 @@ double measure_loss(const Model& model, const Corpus& corpus, const Options& opt
   fixed.dim = model.dim();
   fixed.seed = 0;
   fixed.epochs = 1;
-  fixed.lr = 0;
+  fixed.lr = fixed.min_lr = 0;
   const Job job(corpus.data(), fixed);
   Weights weights(job.objective.shapes());
   WarmStart(corpus, model, WarmStart::Parent::init).inherit(weights);
@@ -31,7 +31,7 @@ double measure_loss(const Model& model, const Corpus& corpus, const Options& opt
   run_steps(BatchBuilder(*corpus.data().encoded, job.subsampling, schedule), *backend, threads, 0,
             std::min(schedule.steps(), sampled_blocks), [](std::uint64_t) { return true; });
   const LossSum sum = backend->wait();
-  return sum.loss / static_cast<double>(sum.pairs);
+  return sum.loss / sum.pairs;
 }
 
 }  // namespace w2v

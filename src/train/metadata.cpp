@@ -45,7 +45,8 @@ Metadata job_metadata(const Corpus& corpus, const Options& options, const std::s
 
 std::string recorded(const Model& model, const std::string& key) {
   const auto found = model.metadata().find(key);
-  return found != model.metadata().end() ? found->second : "";
+  if (found != model.metadata().end()) return found->second;
+  return job_settings({}, {})[key];
 }
 
 std::optional<Metadata::value_type> first_difference(const Model& model, const Metadata& wanted) {

@@ -19,7 +19,7 @@ Metadata job_identity(const Corpus& corpus, const Options& options);
 /// That, and the facts that may differ between such runs. Progress is not among them.
 Metadata job_metadata(const Corpus& corpus, const Options& options, const std::string& history);
 
-/// Empty if the model has no such entry.
+/// A setting that is newer than the model has its default. Any other entry that it lacks is empty.
 std::string recorded(const Model& model, const std::string& key);
 /// The first entry of `wanted` that the model records differently, or nothing.
 std::optional<Metadata::value_type> first_difference(const Model& model, const Metadata& wanted);

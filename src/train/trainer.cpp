@@ -118,7 +118,7 @@ std::string Trainer::how_to_go_on() const {
 void Trainer::report() {
   Report report{epoch(), words(step_), step_ > start_.step ? clock_.seconds() : 0,
                 words(step_) - words(start_.step)};
-  if (loss_.pairs > 0) report.loss = loss_.loss / static_cast<double>(loss_.pairs);
+  if (loss_.pairs > 0) report.loss = loss_.loss / loss_.pairs;
   report.device_bytes = backend_->device_bytes();
   report.watched = watch_list_.neighbours(*backend_);
   if (!options_.eval.empty()) {

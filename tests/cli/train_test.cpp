@@ -62,6 +62,7 @@ TEST_CASE("bad input gets one line, an exit code, and no output") {
   const TempDir dir;
   dir.write("good", Planted{}.text());
   dir.write("empty", "");
+  dir.write("words", "one\ntwo\n");
   dir.write("rare", "one two three\n");
   REQUIRE(run(dir,
               "gzip -k good; head -c 900 good.gz > cut.gz; cp good.gz bad.gz; "
@@ -81,7 +82,8 @@ TEST_CASE("bad input gets one line, an exit code, and no output") {
       {"good --preset keras", 2, "--preset must be"},
       {"good rare", 2, "add -o PATH"},
       {"good -o good", 2, "good"},
-      {"good --lr 50 --sample 0 --device cpu", 1, "diverged"},
+      {"good --min-lr 0.1", 2, "--min-lr 0.1 is above --lr 0.05"},
+      {"words --min-count 1 --sample 0 --device cpu", 1, "nothing was trained"},
       {"", 2, "CORPUS"},
   };
   for (const auto& [arguments, code, cause] : cases) {

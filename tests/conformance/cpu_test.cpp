@@ -17,7 +17,12 @@ TEST_CASE("every SIMD target that this CPU can run matches the reference", "[cpu
     hwy::SetSupportedTargetsForTest(left);
     if (!tested.insert(cpu::simd_target()).second) continue;
     std::printf("Testing %s\n", cpu::simd_target());
-    for (const Shape& shape : conformance_shapes()) {
+    std::vector<Shape> shapes = conformance_shapes();
+    for (std::uint32_t dim = 2; dim <= 130; dim += 7) shapes.push_back({dim, 2, 3});
+    shapes.push_back({4096, 2, 1});
+    shapes.push_back({4, 3, 1000, 300});
+    shapes.push_back({4, 1000, 1, 300, true, 1.5, {max_span_tokens, 40}, 0.001F});
+    for (const Shape& shape : shapes) {
       check_conformance(shape, [](const Job& job, Weights& weights) {
         return make_cpu_backend(job, weights, 1);
       });

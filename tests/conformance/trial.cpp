@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "reference/block_reference.hpp"
 #include "sgd/concurrency.hpp"
 #include "support/test.hpp"
 
@@ -40,14 +41,18 @@ struct Trial {
     }
     expected = before = {rows_of(weights.input), rows_of(weights.output)};
 
-    // Positions cross 2^32. Some spans follow on from the last, and some do not.
+    // Positions cross 2^32. The lines but the last are of one step, as far as they fit.
     std::vector<std::uint32_t> tokens;
     std::vector<Span> spans;
-    std::uint64_t position = (std::uint64_t{1} << 32) - 9;
+    std::uint64_t position = (std::uint64_t{1} << 32) - max_span_tokens;
     for (const std::uint32_t length : shape.span_lengths) {
+      if (spans.size() + 1 == shape.span_lengths.size() ||
+          position % max_span_tokens + length > max_span_tokens) {
+        position += max_span_tokens - position % max_span_tokens;
+      }
       spans.push_back({position, static_cast<std::uint32_t>(tokens.size()), length,
-                       shape.learning_rate / (1 + spans.size() % 3)});
-      position += length + (spans.size() % 3 == 0 ? 1000 : 0);
+                       shape.learning_rate / (position >> 32 == 0 ? 1 : 2)});
+      position += length;
       for (std::uint32_t i = 0; i < length; ++i) tokens.push_back(1 + random() % shape.words);
     }
     const auto span_count = static_cast<std::uint32_t>(spans.size());
@@ -61,10 +66,14 @@ struct Trial {
     actual = {rows_of(weights.input), rows_of(weights.output)};
 
     const bool fast = description.find("fast kernel") != std::string::npos;
+    const BatchView batch{tokens.data(), spans.data(), span_count};
+    const Objective& objective = job.objective;
     expected_loss =
-        reference::train(expected, job.objective.rule(), job.objective.negatives(),
-                         {tokens.data(), spans.data(), span_count},
-                         fast ? reference::Repeats::private_copies : reference::Repeats::in_place);
+        backend->name() == "cpu"
+            ? reference::train_blocks(expected, objective.rule(), objective.negatives(), batch)
+            : reference::train(
+                  expected, objective.rule(), objective.negatives(), batch,
+                  fast ? reference::Repeats::private_copies : reference::Repeats::in_place);
   }
 
   void check_guards() {
@@ -119,6 +128,8 @@ std::vector<Shape> conformance_shapes() {
     shapes.push_back({32, window, 5, 30, false, 12});
     shapes.push_back({8, window, 2, 500, false, 1.5, {max_span_tokens, 5}});
   }
+  shapes.push_back({20, 5, 5, 30, false, 1.5, {3, 6, 1, 1, 2, 4, 4, 6, 2, 5, 3, 1, 16, 17, 32}});
+  shapes.push_back({20, 10'000, 2, 200, false, 1.5, {70, 3, 50, 40}});
   return shapes;
 }
 
@@ -126,7 +137,7 @@ void check_conformance(const Shape& shape, const MakeBackend& make) {
   Trial trial(shape, make);
   CAPTURE(trial.description, shape.dim, shape.window, shape.negative, shape.words,
           shape.fixed_window);
-  CHECK(trial.loss.pairs == trial.expected_loss.pairs);
+  CHECK(trial.loss.pairs == Approx(trial.expected_loss.pairs).epsilon(2e-6));
   CHECK(trial.loss.loss == Approx(trial.expected_loss.loss).epsilon(2e-5));
   const double tolerance = 2e-5 * shape.row_length;
   for (const auto side : {&reference::Tables::input, &reference::Tables::output}) {
@@ -157,7 +168,7 @@ void check_concurrent_conformance(Shape shape, const MakeBackend& make) {
   REQUIRE(damping.size() < trial.job.objective.shapes().output_rows);
   damping.resize(trial.job.objective.shapes().output_rows, {1, 1});
 
-  CHECK(trial.loss.pairs == trial.expected_loss.pairs);
+  CHECK(trial.loss.pairs == Approx(trial.expected_loss.pairs).epsilon(2e-6));
   CHECK(trial.loss.loss == Approx(trial.expected_loss.loss).epsilon(2e-3));
   for (std::size_t r = 1; r <= shape.words; ++r) {
     for (const auto side : {&reference::Tables::input, &reference::Tables::output}) {

@@ -53,8 +53,9 @@ TEST_CASE("two ranks take an emulated GPU each, and learn what two CPUs do") {
   CHECK(planted.purity(on_cpus) > 0.95);
   CHECK(planted.purity(on_gpus) >= planted.purity(on_cpus) - 0.02);
   const Corpus corpus = Corpus::read({dir / "corpus.txt"});
-  CHECK(measure_loss(on_gpus, corpus, {.sample = 0}) ==
-        Approx(measure_loss(on_cpus, corpus, {.sample = 0})).epsilon(0.01));
+  // The window rule has no decay, so its loss may be the lower.
+  CHECK(measure_loss(on_gpus, corpus, {.sample = 0}) <
+        1.01 * measure_loss(on_cpus, corpus, {.sample = 0}));
 }
 
 TEST_CASE("more ranks than blocks go on from a model of another dim") {
@@ -74,13 +75,14 @@ TEST_CASE("a mistake ends every rank with one line") {
   W2V_NEEDS_MPI();
   const TempDir dir;
   dir.write("good", Planted{}.text());
+  dir.write("words", "one\ntwo\n");
   const auto [arguments, code, cause] = GENERATE(table<std::string, int, std::string>({
       {"good --windw 3", 2, "did you mean --window? (see w2v-mpi train --help)"},
       {"absent", 1, "absent"},
-      {"good --lr 50 --sample 0 --device cpu", 1, "diverged"},
+      {"words --min-count 1 --sample 0 --device cpu", 1, "nothing was trained"},
   }));
   check_one_error(run(dir, mpirun(3) + "w2v-mpi train --quiet " + arguments), code, cause);
-  CHECK(dir.names() == std::vector<std::string>{"good"});
+  CHECK(dir.names() == std::vector<std::string>{"good", "words"});
 }
 
 TEST_CASE("a rank without a working GPU is named") {

@@ -5,8 +5,6 @@
 #include <numeric>
 
 namespace w2v::reference {
-namespace {
-
 double dot(const Row& x, const Row& y) {
   return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
 }
@@ -15,7 +13,6 @@ void add_scaled(Row& to, double scale, const Row& from) {
   for (std::size_t d = 0; d < to.size(); ++d) to[d] += scale * from[d];
 }
 
-/// A window's k-th draw, from 0 up to 1. A double holds it, and its products here, exactly.
 double uniform(const Rule& rule, std::uint64_t position, std::uint32_t k) {
   return std::ldexp(philox(rule.seed, position, k / 4, Stream::window).word[k % 4], -32);
 }
@@ -26,6 +23,8 @@ std::uint32_t pick(AliasTable negatives, double draw) {
   const AliasEntry& entry = negatives.entries[static_cast<std::size_t>(bucket)];
   return coin < std::ldexp(entry.threshold, -32) ? static_cast<std::uint32_t>(bucket) : entry.alias;
 }
+
+namespace {
 
 /// `rows[i]` is where the input row of the span's token i is kept.
 LossSum train_window(const std::vector<Row*>& rows, int centre, std::uint32_t centre_word,
@@ -40,7 +39,7 @@ LossSum train_window(const std::vector<Row*>& rows, int centre, std::uint32_t ce
     if (i != centre && std::abs(i - centre) <= radius) contexts.push_back(rows[i]);
   }
 
-  LossSum total{0, contexts.size()};
+  LossSum total{0, static_cast<double>(contexts.size())};
   for (std::uint32_t first = 0; first <= rule.negative; first += 6) {
     std::vector<Target> targets;
     if (first == 0) targets.push_back({centre_word, +1});

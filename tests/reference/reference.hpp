@@ -1,4 +1,4 @@
-// The training rule in double precision, written for reading and not for speed. It shares no code
+// The window rule in double precision, written for reading and not for speed. It shares no code
 // with the kernels but Philox, which has tests of its own.
 #pragma once
 
@@ -22,6 +22,13 @@ struct Target {
   std::uint32_t word;
   double label;
 };
+
+double dot(const Row& x, const Row& y);
+void add_scaled(Row& to, double scale, const Row& from);
+
+/// The k-th draw at a position, from 0 up to 1. A double holds it, and its products here, exactly.
+double uniform(const Rule& rule, std::uint64_t position, std::uint32_t k);
+std::uint32_t pick(AliasTable negatives, double draw);
 
 /// The loss of one context row against one target row.
 double loss(const Row& x, const Row& y, double label);

@@ -76,6 +76,14 @@ TEST_CASE("the learning rate falls linearly to nearly zero") {
   CHECK(schedule.learning_rate(schedule.steps() - 1) == 5e-6F);
 }
 
+TEST_CASE("the learning rate falls linearly to min-lr") {
+  const Schedule schedule(1000, {.epochs = 2, .lr = 0.05, .min_lr = 0.01});
+  CHECK(schedule.learning_rate(0) == 0.05F);
+  CHECK(schedule.learning_rate(1000) == 0.03F);
+  CHECK(schedule.learning_rate(1999) == 0.01002F);
+  CHECK(Schedule(10, {.lr = 0.02, .min_lr = 0.02}).learning_rate(37) == 0.02F);
+}
+
 TEST_CASE("every token is visited once an epoch, inside its line") {
   // Every token is a word of its own, "line_place".
   std::string text;

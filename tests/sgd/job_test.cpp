@@ -63,6 +63,20 @@ TEST_CASE("changes to a rare row add up, and those to a frequent one are average
   CHECK(merge_scale(std::log(4.0F), 2) == Approx(0.75));
 }
 
+TEST_CASE("a block has more negatives where a token should meet more") {
+  const auto shared = [](const Options& options, double contexts = 6) {
+    return Objective::rule_for(options, contexts).shared_negatives;
+  };
+  CHECK(shared({}) == 20);
+  CHECK(shared({}, 2) == 12);
+  CHECK(shared({}, 16) == 52);
+  CHECK(shared({.negative = 1}) == 4);
+  CHECK(shared({.negative = 15}) == 60);
+  CHECK(shared({.negative = 1000}) == 256);
+  CHECK(shared({.lr = 0.025}) == 12);
+  CHECK(shared({.lr = 1}) == 20);
+}
+
 TEST_CASE("the two tables may differ in size") {
   const auto [inputs, outputs] = GENERATE(std::pair{7U, 3U}, std::pair{3U, 7U});
   Weights weights({inputs, outputs, 4});

@@ -14,16 +14,21 @@ struct Planted {
   unsigned tokens = 12'000;
   unsigned longest_line = 40;
   unsigned filler_percent = 10;  ///< The share of the word "the", which belongs to no topic.
+  bool zipf = false;  ///< Word i of a topic is drawn in proportion to 1 / (i + 1), not evenly.
 
   /// Word 3 of topic 1 is "b3".
   std::string text() const {
     std::mt19937 random(11);
+    std::vector<double> by_rank(words_per_topic);
+    for (std::size_t i = 0; i < by_rank.size(); ++i) by_rank[i] = 1.0 / (i + 1);
+    std::discrete_distribution<unsigned> ranked(by_rank.begin(), by_rank.end());
+    const auto word = [&] { return zipf ? ranked(random) : random() % words_per_topic; };
     std::string result;
     for (unsigned written = 0; written < tokens;) {
       const char topic = static_cast<char>('a' + random() % topics);
       for (unsigned left = 2 + random() % (longest_line - 1); left > 0; --left, ++written) {
         const bool filler = random() % 100 < filler_percent;
-        result += filler ? "the" : topic + std::to_string(random() % words_per_topic);
+        result += filler ? "the" : topic + std::to_string(word());
         result += left > 1 ? ' ' : '\n';
       }
     }

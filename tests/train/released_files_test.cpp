@@ -25,7 +25,7 @@ TEST_CASE("a model of format 1 opens") {
                  {-3.2177796F, 2.7909107F, -1.935022F, -2.1769364F});
 }
 
-TEST_CASE("a checkpoint of format 1 opens, and resumes to its run's model") {
+TEST_CASE("a checkpoint of format 1 opens, and resumes to as good a model as its run's") {
   const fs::path folder = source_file("tests/fixtures/format-1");
   Run run;
   fs::copy_file(folder / "stopped.w2v.checkpoint", run.checkpoint());
@@ -38,10 +38,29 @@ TEST_CASE("a checkpoint of format 1 opens, and resumes to its run's model") {
   run.options.resume = true;
   const Model resumed = run.train();
   CHECK(run.log.reports.front().epoch == 3);
-  // Instruction sets round differently.
-  CHECK_THAT(
-      floats_of(resumed.vectors()),
-      Catch::Matchers::Approx(floats_of(Model::load(folder / "model.w2v").vectors())).margin(1e-2));
+  CHECK(resumed.metadata().at("min-lr") == "0");  // which the checkpoint is too old to have
+
+  // The window rule made that model, so its numbers are not this one's.
+  const Model released = Model::load(folder / "model.w2v");
+  const Corpus corpus = Corpus::read({run.corpus}, run.options);
+  CHECK(measure_loss(resumed, corpus, run.options) ==
+        Approx(measure_loss(released, corpus, run.options)).epsilon(0.01));
+  for (const Neighbour& near : resumed.most_similar("grün", 2)) {
+    CHECK((near.word == "red" || near.word == "blue"));
+  }
+}
+
+TEST_CASE("a setting that a checkpoint is too old to have counts as its default") {
+  const fs::path folder = source_file("tests/fixtures/format-1");
+  Run run;
+  fs::copy_file(folder / "stopped.w2v.checkpoint", run.checkpoint());
+  run.corpus = folder / "corpus.txt";
+  run.options.dim = 4;
+  run.options.epochs = 400;
+  run.options.resume = true;
+  run.options.min_lr = 0.01;
+  CHECK_THROWS_WITH(run.train(), ContainsSubstring("--min-lr is '0.01', but") &&
+                                     ContainsSubstring("was made with '0'"));
 }
 
 }  // namespace w2v::test

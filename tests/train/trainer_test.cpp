@@ -1,4 +1,5 @@
 #include "support/run.hpp"
+#include "train/executor.hpp"
 
 namespace w2v::test {
 
@@ -60,11 +61,53 @@ TEST_CASE("the smallest corpora train or say why not") {
 }
 
 TEST_CASE("weights that explode are never saved") {
+  /// Sets a row that the loss will meet, or one that nothing trains on again.
+  struct Saboteur : Executor {
+    StepResult train(const TrainContext& context, Backend& backend, std::uint64_t begin,
+                     std::uint64_t end, const Tick& tick) override {
+      if (early) std::ranges::fill(context.weights.output.row(0), value);
+      const StepResult result = Executor::train(context, backend, begin, end, tick);
+      if (!early) std::ranges::fill(context.weights.output.row(0), value);
+      return result;
+    }
+    bool early = false;
+    float value = 0;
+  } executor;
+  executor.early = GENERATE(false, true);
+  executor.value = GENERATE(1e4F, std::numeric_limits<float>::quiet_NaN());
   Run run;
-  run.options.lr = GENERATE(1.0, 100.0);
+  run.options.epochs = 1;
   run.options.checkpoint_every = 0.001;
-  CHECK_THROWS_WITH(run.train(), ContainsSubstring("diverged") && ContainsSubstring("--lr"));
+  CHECK_THROWS_WITH(train({run.corpus}, run.options, executor, run.log),
+                    ContainsSubstring("diverged") && ContainsSubstring("--lr"));
   CHECK(run.dir.names() == std::vector<std::string>{"corpus.txt"});
+}
+
+TEST_CASE("skewed items train, at any rate") {
+  const Planted half_one_item{20, 20, 100'000, 20, 50};
+  const Planted zipf{.topics = 20,
+                     .words_per_topic = 20,
+                     .tokens = 100'000,
+                     .longest_line = 20,
+                     .filler_percent = 0,
+                     .zipf = true};
+  const Planted planted = GENERATE_COPY(half_one_item, zipf);
+  Run run(planted);
+  run.options.dim = 32;
+  run.options.lr = GENERATE(0.05, 0.2, 1.0);
+  CAPTURE(planted.zipf, run.options.lr);
+  CHECK(planted.purity(run.train()) >= 0.98);
+}
+
+TEST_CASE("no setting makes training diverge") {
+  Run run({.topics = 5, .tokens = 6000, .filler_percent = GENERATE(0U, 80U), .zipf = true});
+  run.options.lr = GENERATE(0.05, 100.0);
+  run.options.negative = GENERATE(1, 100);
+  run.options.window = GENERATE(1, 100);
+  run.options.dim = GENERATE(1, 64);
+  run.options.fixed_window = true;
+  CAPTURE(run.options.lr, run.options.negative, run.options.window, run.options.dim);
+  CHECK_NOTHROW(run.train());
 }
 
 TEST_CASE("reports watch the words asked for, and carry scores") {

@@ -12,7 +12,7 @@ namespace {
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(const Job& job, Weights& weights, unsigned threads) : job_(job), weights_(weights) {
+  CpuBackend(const Job& job, Weights& weights, unsigned threads) : weights_(weights) {
     std::vector<float> input_shares;
     std::vector<float> output_shares;
     for (const auto& [input, output] : hot_row_shares(job, threads)) {
@@ -20,8 +20,8 @@ class CpuBackend final : public Backend {
       output_shares.push_back(output);
     }
     while (workers_.size() < threads) {
-      workers_.push_back(
-          {{weights.input.racy(), input_shares}, {weights.output.racy(), output_shares}});
+      workers_.emplace_back(job.objective, HotRows(weights.input.racy(), input_shares),
+                            HotRows(weights.output.racy(), output_shares));
     }
   }
 
@@ -35,14 +35,12 @@ class CpuBackend final : public Backend {
   }
 
   void submit(unsigned worker, BatchView batch) override {
-    auto& [input, output, is_fresh, loss, scratch] = workers_[worker];
+    auto& [input, output, kernel, is_fresh, loss] = workers_[worker];
     if (!std::exchange(is_fresh, true)) {
       input.refresh();
       output.refresh();
     }
-    loss += cpu::train_batch(
-        {job_.objective.rule(), input.view(), output.view(), job_.objective.negatives()}, batch,
-        scratch);
+    loss += kernel.train(batch);
     input.merge();
     output.merge();
   }
@@ -63,14 +61,18 @@ class CpuBackend final : public Backend {
 
  private:
   struct alignas(64) Worker {
+    Worker(const Objective& objective, HotRows inputs, HotRows outputs)
+        : input(std::move(inputs)),
+          output(std::move(outputs)),
+          kernel({objective.rule(), input.view(), output.view(), objective.negatives()}) {}
+
     HotRows input;
     HotRows output;
+    cpu::Kernel kernel;
     bool is_fresh = false;
     LossSum loss;
-    cpu::Scratch scratch;
   };
 
-  const Job& job_;
   Weights& weights_;
   std::vector<Worker> workers_;
 };

@@ -210,7 +210,7 @@ Machine inspect_machine(std::uint64_t vocabulary, const Options& options) {
   if (vocabulary == 0 || vocabulary >> 32 != 0) {
     throw UsageError("--vocab must be from 1 to 4,294,967,295");
   }
-  const Rule rule = Objective::rule_for(options);
+  const Rule rule = Objective::rule_for(options, Objective::contexts_in_prose(options));
   Machine machine = cuda::survey();
   for (int i = 0; i < std::ssize(machine.cards); ++i) {
     Card& card = machine.cards[i];

@@ -31,4 +31,23 @@ TEST_CASE("threads' own copies of the hot rows learn what one thread does") {
   }
 }
 
+TEST_CASE("real threads learn through their copies of the hot rows") {
+  // Subsampled as by default, with Zipf's law in each topic, so that the hot rows are topical.
+  const Planted planted{20, 450, 2'000'000, 40, 10, true};
+  Run run(planted);
+  run.options.sample = Options{}.sample;
+  run.options.epochs = 2;
+  run.options.output.clear();
+  const Corpus corpus = Corpus::read({run.corpus}, run.options);
+  const double alone = measure_loss(train(corpus, run.options), corpus, run.options);
+
+  run.options.threads = 3;
+  REQUIRE(hot_row_shares(Job(corpus.data(), run.options), 3).size() == 128);
+  const Model model = train(corpus, run.options);
+  CHECK(measure_loss(model, corpus, run.options) == Approx(alone).epsilon(0.01));
+  for (std::size_t row = 1; row < 140; ++row) {
+    CHECK(model.most_similar(model.word(row))[0].word[0] == model.word(row)[0]);
+  }
+}
+
 }  // namespace w2v::test

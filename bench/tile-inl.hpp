@@ -1,4 +1,4 @@
-// The arithmetic of one tile, compiled once for each SIMD target.
+// The arithmetic of one tile of the window rule, compiled once for each SIMD target.
 //
 // Lanes run across dimensions, and rows are worked on where they lie in the tables.
 //
@@ -25,7 +25,7 @@
 #define W2V_UNROLL _Pragma("GCC unroll 16")
 
 HWY_BEFORE_NAMESPACE();
-namespace w2v::cpu::HWY_NAMESPACE {
+namespace w2v::bench::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, 16>;
@@ -268,7 +268,7 @@ HWY_INLINE void train_any_tile(const Tile& tile, LossTerms& loss) {
   }
 }
 
-}  // namespace w2v::cpu::HWY_NAMESPACE
+}  // namespace w2v::bench::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -1,0 +1,64 @@
+// The training rule: skip-gram with negative sampling, in three dense products a block.
+//
+// A span is cut into blocks of 16 tokens. A block has their input rows x(i). Its output rows y(j)
+// are the positives, those of every token within the window of one of them, and K negatives that
+// the whole block shares. Negative k is the word that word k % 4 of Philox picks, at the position
+// of the block's first token and in group k / 4.
+//
+// Weights. No radius is drawn. A positive has the weight a(i, j) that the draw would give it on
+// average: `pair_weight` of its distance, or 0 in another line. Token i has n(i) = sum of a(i, j)
+// pairs. A pair meets `negative` negatives, but never its own positive, so negative k has the
+// weight
+//
+//     a(i, k) = (negative / K) * (n(i) - the a(i, j) of the positives that are the same word).
+//
+// Loss and gradients. With label +1 for a positive and -1 for a negative, and s = x(i) . y(j):
+//
+//     loss = sum of a(i, j) * log(1 + exp(-label * s))
+//     g(i, j) = learning_rate * a(i, j) * label * sigmoid(-label * s)
+//
+// Steps. x(i) += sum of g(i, j) y(j), and y(j) += sum of g(i, j) x(i), all from the rows as they
+// were before the block. A word that repeats gets the sum. Three things modify that.
+//
+//   The control variate. Most of the noise from few negatives is in their mean. So in the step of
+//   x, negative k stands as y(k) - (the mean of the other K - 1) + (the mean of the negatives of
+//   the span's earlier blocks), which has the same expectation. A span's first block goes without.
+//
+//   The limit. A step changes a score by about learning_rate * pairs * |other row|^2, and one that
+//   changes it by much overshoots. So a word's step is multiplied by `step_scale`. For an input,
+//   the pairs are its n(i), and the other rows are the negatives. For an output, the pairs are its
+//   a(i, j) as a positive and (sum of n(i)) / K for each time that it is drawn, and the other rows
+//   are the inputs. A word's repeats count together. The limit looks at no single g: one that did
+//   would cut the rare large corrections and spare the many small ones, and rows would grow.
+//
+//   The decay. The output row of each of the block's own tokens first shrinks, by the share
+//   learning_rate * output_decay * n(i) * its scale. That is a weak L2 penalty on the outputs,
+//   which the reported loss leaves out.
+#pragma once
+
+#include "kernels/common/rule.hpp"
+
+namespace w2v {
+
+constexpr std::uint32_t block_tokens = 16;
+
+/// The chance that a radius drawn from 1 to `window` reaches this far, for distances in that range.
+W2V_HOST_DEVICE float pair_weight(const Rule& rule, std::uint32_t distance) {
+  return rule.fixed_window ? 1 : static_cast<float>(rule.window + 1 - distance) / rule.window;
+}
+
+/// The pairs that a word may have in one block at the full rate.
+///
+/// `mean_square` is that of the other rows' lengths. The 4 added to it is for the start, when short
+/// rows are about to grow. `push` is the block's sum of a(i, k) sigmoid(s) over its negatives, for
+/// each of its pairs (at least one). It settles below 1, but starts at half of `negative`.
+W2V_HOST_DEVICE float pair_limit(float learning_rate, float mean_square, float push) {
+  constexpr float largest_change = 8;
+  return largest_change / (learning_rate * (mean_square + 4) * (push > 2 ? push / 2 : 1));
+}
+
+W2V_HOST_DEVICE float step_scale(float pairs, float limit) {
+  return pairs > limit ? limit / pairs : 1;
+}
+
+}  // namespace w2v

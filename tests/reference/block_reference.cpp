@@ -1,0 +1,155 @@
+#include "reference/block_reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <span>
+
+namespace w2v::reference {
+namespace {
+
+Row mean_row(const std::vector<Row>& table, const std::vector<std::uint32_t>& words) {
+  Row mean(table[0].size());
+  for (const std::uint32_t word : words) add_scaled(mean, 1.0 / words.size(), table[word]);
+  return mean;
+}
+
+double mean_square(const std::vector<Row>& table, const std::vector<std::uint32_t>& words) {
+  double mean = 0;
+  for (const std::uint32_t word : words) mean += dot(table[word], table[word]) / words.size();
+  return mean;
+}
+
+/// Turns each word's pairs into its scale.
+void limit(std::map<std::uint32_t, double>& pairs, double learning_rate, double square,
+           double push) {
+  for (auto& [word, count] : pairs)
+    count = std::min(1.0, 8 / (learning_rate * count * (square + 4) * std::max(1.0, push / 2)));
+}
+
+/// The tokens of one step.
+struct Passage {
+  std::uint64_t position;
+  double learning_rate;
+  std::vector<std::uint32_t> words;
+  std::vector<const Span*> lines;
+};
+
+std::vector<Passage> passages_of(BatchView batch) {
+  std::vector<Passage> passages;
+  for (const Span& span : std::span(batch.spans, batch.span_count)) {
+    if (passages.empty() || passages.back().position / 1024 != span.position / 1024) {
+      passages.push_back({span.position, span.learning_rate});
+    }
+    for (std::uint32_t i = 0; i < span.length; ++i) {
+      passages.back().words.push_back(batch.tokens[span.begin + i]);
+      passages.back().lines.push_back(&span);
+    }
+  }
+  return passages;
+}
+
+Block block_at(const Passage& passage, int first, const Rule& rule, AliasTable negatives) {
+  Block block;
+  const int length = static_cast<int>(passage.words.size());
+  for (int i = first; i < std::min(first + 16, length); ++i) {
+    for (int j = 0; j < length; ++j) {
+      const double distance = std::abs(i - j);
+      if (i == j || distance > rule.window || passage.lines[i] != passage.lines[j]) continue;
+      const double weight = rule.fixed_window ? 1 : (rule.window + 1 - distance) / rule.window;
+      block.positives.push_back({block.words.size(), passage.words[j], +1, weight});
+    }
+    block.words.push_back(passage.words[i]);
+  }
+  for (std::uint32_t k = 0; k < rule.shared_negatives; ++k) {
+    block.negatives.push_back(pick(negatives, uniform(rule, passage.position + first, k)));
+  }
+  return block;
+}
+
+}  // namespace
+
+std::vector<Pairing> pairings_of(const Block& block, const Rule& rule) {
+  std::vector<Pairing> pairings = block.positives;
+  for (const std::uint32_t word : block.negatives) {
+    std::vector<double> pairs(block.words.size());
+    for (const Pairing& pair : block.positives) {
+      if (pair.output_word != word) pairs[pair.token] += pair.weight;
+    }
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      pairings.push_back({i, word, -1, pairs[i] * rule.negative / block.negatives.size()});
+    }
+  }
+  return pairings;
+}
+
+double block_loss(const Block& block, const Rule& rule, const Tables& tables) {
+  double total = 0;
+  for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
+    total += weight * loss(tables.input[block.words[token]], tables.output[word], label);
+  }
+  return total;
+}
+
+void step_block(const Block& block, const Rule& rule, double learning_rate,
+                const Row& usual_negative, Tables& tables) {
+  const Tables before = tables;
+  const auto shared = static_cast<double>(block.negatives.size());
+  std::vector<double> token_pairs(block.words.size());
+  std::map<std::uint32_t, double> input_scale;
+  std::map<std::uint32_t, double> output_scale;
+  for (const Pairing& pair : block.positives) {
+    token_pairs[pair.token] += pair.weight;
+    input_scale[block.words[pair.token]] += pair.weight;
+    output_scale[pair.output_word] += pair.weight;
+    for (const std::uint32_t word : block.negatives) output_scale[word] += pair.weight / shared;
+  }
+  double push = 0;
+  for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
+    const double score = dot(before.input[block.words[token]], before.output[word]);
+    if (label < 0) push += weight / (1 + std::exp(-score));
+  }
+  push /= std::max(1.0, std::accumulate(token_pairs.begin(), token_pairs.end(), 0.0));
+  limit(input_scale, learning_rate, mean_square(before.output, block.negatives), push);
+  limit(output_scale, learning_rate, mean_square(before.input, block.words), push);
+
+  for (std::size_t i = 0; i < block.words.size(); ++i) {
+    const std::uint32_t word = block.words[i];
+    const double share = learning_rate * rule.output_decay * token_pairs[i] * output_scale[word];
+    for (double& y : tables.output[word]) y *= 1 - share;
+  }
+
+  const Row mean = mean_row(before.output, block.negatives);
+  for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
+    const std::uint32_t input_word = block.words[token];
+    const Row& x = before.input[input_word];
+    Row y = before.output[word];
+    const double g = learning_rate * weight * label / (1 + std::exp(label * dot(x, y)));
+    for (std::size_t d = 0; label < 0 && d < usual_negative.size(); ++d) {
+      const double mean_of_others = (shared * mean[d] - y[d]) / (shared - 1);
+      y[d] += usual_negative[d] - mean_of_others;
+    }
+    add_scaled(tables.input[input_word], g * input_scale[input_word], y);
+    add_scaled(tables.output[word], g * output_scale[word], x);
+  }
+}
+
+LossSum train_blocks(Tables& tables, const Rule& rule, AliasTable negatives, BatchView batch) {
+  LossSum total;
+  for (const Passage& passage : passages_of(batch)) {
+    std::vector<Row> earlier_means;
+    for (int first = 0; first < std::ssize(passage.words); first += 16) {
+      const Block block = block_at(passage, first, rule, negatives);
+      total.loss += block_loss(block, rule, tables);
+      for (const Pairing& pair : block.positives) total.pairs += pair.weight;
+      Row usual(earlier_means.empty() ? 0 : rule.dim);
+      for (const Row& mean : earlier_means) add_scaled(usual, 1.0 / earlier_means.size(), mean);
+      earlier_means.push_back(mean_row(tables.output, block.negatives));
+      step_block(block, rule, passage.learning_rate, usual, tables);
+    }
+  }
+  return total;
+}
+
+}  // namespace w2v::reference
