@@ -5,6 +5,9 @@
 It needs gensim from PyPI, and Debian's fasttext if that is among the trainers. Each time is that of
 a whole process, from the corpus to a saved model. Each repeat uses another seed.
 
+The trainer "older" is another build of w2v, which --older names. --to-quality also finds the fewest
+epochs at which w2v's own defaults match gensim's run, on the analogies and the first file of pairs.
+
 To be fair to the peers, both run skip-gram, fastText runs without subwords, and both are given the
 corpus already unpacked and cut into lines, which they need and are not charged for.
 """
@@ -23,6 +26,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+OURS = ("w2v", "older")
+MOST_EPOCHS = 10
 GENSIM = """
 import json, sys
 from gensim.models import Word2Vec
@@ -44,15 +49,18 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("corpus", type=Path, help="a plain, gzip or zip file")
     parser.add_argument("--w2v", default=str(Path(__file__).parents[1] / "build/w2v"))
+    parser.add_argument("--older", help="the w2v program of an earlier release")
     parser.add_argument(
         "--trainers",
         nargs="+",
         default=["w2v", "gensim", "fasttext"],
-        choices=["w2v", "gensim", "fasttext"],
+        choices=["w2v", "older", "gensim", "fasttext"],
     )
     parser.add_argument("--analogies", type=Path, help="scored over the top 30,000 words")
     parser.add_argument("--pairs", type=Path, nargs="*", default=[])
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--peer-repeats", type=int, help="fewer, for gensim and fastText")
+    parser.add_argument("--to-quality", action="store_true")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--dim", type=int, default=128)
     parser.add_argument("--window", type=int, default=5)
@@ -61,7 +69,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--lr", type=float, default=0.025)
     parser.add_argument("--sample", type=float, default=1e-3)
     parser.add_argument("--min-count", type=int, default=5)
-    return parser.parse_args()
+    args = parser.parse_args()
+    if ("older" in args.trainers) != bool(args.older):
+        parser.error("--older and the trainer older go together")
+    if args.to_quality and not ("gensim" in args.trainers and args.analogies and args.pairs):
+        parser.error("--to-quality needs the trainer gensim, --analogies and --pairs")
+    return args
 
 
 def write_lines(corpus: Path, target: Path) -> None:
@@ -82,6 +95,7 @@ def flags(prefix: str, **values: object) -> list[str]:
     return [
         text
         for name, value in values.items()
+        if value is not None
         for text in (prefix + name.replace("_", "-"), str(value))
     ]
 
@@ -93,10 +107,10 @@ def command_for(
     lines, output = str(folder / "lines.txt"), folder / f"{trainer}.bin"
     shared = {"window": args.window, "negative": args.negative, "epochs": args.epochs}
     shared |= {"sample": args.sample, "min_count": args.min_count, "seed": seed}
-    if trainer == "w2v":
+    if trainer in OURS:
         ours = flags("--", **shared, dim=args.dim, lr=args.lr, threads=args.threads)
-        command = [args.w2v, "train", str(args.corpus), "--device", "cpu", "-o", str(output)]
-        return command + ours, output
+        train = ["train", str(args.corpus), "--device", "cpu", "-o", str(output)]
+        return [getattr(args, trainer), *train, *ours], output
     if trainer == "gensim":
         theirs = shared | {"vector_size": args.dim, "alpha": args.lr, "workers": args.threads}
         return [sys.executable, "-c", GENSIM, lines, str(output), json.dumps(theirs)], output
@@ -131,16 +145,40 @@ def measure(trainer: str, args: argparse.Namespace, seed: int, folder: Path) -> 
     return Result(seconds, usage.ru_maxrss * 1024 / 1e6, score(args, vectors))
 
 
+def median_seconds(runs: list[Result]) -> float:
+    return statistics.median(run.seconds for run in runs)
+
+
+def mean_scores(runs: list[Result]) -> dict[str, float]:
+    return {key: statistics.mean(run.scores[key] for run in runs) for key in runs[0].scores}
+
+
+def describe_scores(runs: list[Result]) -> str:
+    return " ".join(f"{key} {score:.4f}" for key, score in mean_scores(runs).items())
+
+
+def time_to_quality(args: argparse.Namespace, gensim: list[Result], folder: Path) -> str:
+    """The shortest run of w2v, at its own rate and subsampling, whose mean scores match these."""
+    wanted = {key: mean_scores(gensim)[key] for key in ("analogies", args.pairs[0].stem)}
+    for epochs in range(1, MOST_EPOCHS + 1):
+        own = argparse.Namespace(**vars(args) | {"epochs": epochs, "lr": None, "sample": None})
+        runs = [measure("w2v", own, seed, folder) for seed in range(1, args.repeats + 1)]
+        line = f"--epochs {epochs}: {median_seconds(runs):.2f} s, {describe_scores(runs)}"
+        print(line, flush=True)
+        if all(mean_scores(runs)[key] >= score for key, score in wanted.items()):
+            return f"{line}; {median_seconds(gensim) / median_seconds(runs):.1f}x gensim"
+    return f"not reached in {MOST_EPOCHS} epochs"
+
+
 def summarize(results: dict[str, list[Result]]) -> None:
-    medians = {name: statistics.median(r.seconds for r in runs) for name, runs in results.items()}
+    medians = {name: median_seconds(runs) for name, runs in results.items()}
     print("\nMedian times, largest peaks and mean scores:")
     for name, runs in results.items():
-        means = (
-            f"{key} {statistics.mean(r.scores[key] for r in runs):.4f}" for key in runs[0].scores
-        )
         ratio = medians[name] / min(medians.values())
         peak = max(r.peak_mb for r in runs)
-        print(f"{name:9}{medians[name]:8.2f} s {ratio:6.1f}x {peak:5.0f} MB ", *means)
+        print(
+            f"{name:9}{medians[name]:8.2f} s {ratio:6.2f}x {peak:5.0f} MB ", describe_scores(runs)
+        )
 
 
 def main() -> None:
@@ -152,9 +190,13 @@ def main() -> None:
         write_lines(args.corpus, folder / "lines.txt")
         for seed in range(1, args.repeats + 1):
             for trainer, runs in results.items():
+                if trainer not in OURS and seed > (args.peer_repeats or seed):
+                    continue
                 runs.append(measure(trainer, args, seed, folder))
                 print(f"seed {seed}, {trainer}: {runs[-1]}", flush=True)
-    summarize(results)
+        summarize(results)
+        if args.to_quality:
+            print(f"\nTime to gensim's quality: {time_to_quality(args, results['gensim'], folder)}")
 
 
 if __name__ == "__main__":
