@@ -1,4 +1,4 @@
-w2v_component(lockstep SOURCES lockstep.cpp lockstep_tile.cpp LINK w2v PkgConfig::highway)
+w2v_component(lockstep SOURCES lockstep.cpp lockstep_team.cpp LINK w2v)
 add_executable(lockstep lockstep_main.cpp)
 target_link_libraries(lockstep PRIVATE w2v_lockstep)
 
@@ -8,4 +8,4 @@ target_link_libraries(kernel-bench PRIVATE w2v w2v_internal PkgConfig::highway)
 add_executable(paging paging_main.cpp)
 target_link_libraries(paging PRIVATE w2v w2v_internal)
 
-w2v_simd_sources(lockstep_tile.cpp peak.cpp)
+w2v_simd_sources(peak.cpp)

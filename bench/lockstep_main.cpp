@@ -8,11 +8,11 @@
 int main(int argc, char** argv) try {
   using namespace w2v;
   const std::map<std::string_view, std::uint32_t> cards{
-      {"cpu", 0}, {"gtx750ti", bench::gtx750ti_warps}, {"h100", bench::h100_warps}};
+      {"cpu", 0}, {"gtx750ti", bench::gtx750ti_teams}, {"h100", bench::h100_teams}};
   if (argc < 3) {
     fmt::print(
         stderr,
-        "usage: lockstep CORPUS cpu|gtx750ti|h100|WARPS [undamped] [in-turns] [OPTION=VALUE...]\n"
+        "usage: lockstep CORPUS cpu|gtx750ti|h100|TEAMS [undamped] [in-turns] [OPTION=VALUE...]\n"
         "example: lockstep text8.zip h100 seed=2 eval=questions-words.txt\n");
     return 2;
   }
@@ -32,7 +32,7 @@ int main(int argc, char** argv) try {
   }
 
   const auto result = train_in_lockstep(Corpus::read({argv[1]}, options), options, concurrency);
-  fmt::print("windows {}  loss {:.4f}  largest norm {:.3g}", result.windows, result.loss,
+  fmt::print("in flight {}  loss {:.4f}  largest norm {:.3g}", result.blocks_in_flight, result.loss,
              result.largest_norm);
   for (const auto& file : options.eval) {
     if (!std::isfinite(result.largest_norm)) break;

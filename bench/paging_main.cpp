@@ -13,7 +13,7 @@ int main(int argc, char** argv) try {
   using namespace w2v;
   if (argc != 5) {
     fmt::print(stderr,
-               "usage: paging WORDS DIM FREE-MEMORY WARPS\nexample: paging 3M 300 1.92G 55\n");
+               "usage: paging WORDS DIM FREE-MEMORY TEAMS\nexample: paging 3M 300 1.92G 10\n");
     return 2;
   }
   Options options;
@@ -21,13 +21,12 @@ int main(int argc, char** argv) try {
   std::vector<std::uint64_t> counts(parse_count(argv[1]).value());
   for (std::size_t w = 0; w < counts.size(); ++w) counts[w] = 5 * counts.size() / (w + 1);
   const Job job(counts, options);
-  const std::uint32_t windows =
-      windows_in_flight(job.subsampling.kept_tokens, parse_count(argv[4]).value());
+  const std::uint32_t teams =
+      blocks_in_flight(job.subsampling.kept_tokens, parse_count(argv[4]).value());
   const cuda::MemoryBudget budget{parse_bytes(argv[3]).value()};
-  auto plan = cuda::plan_memory({job.objective.shapes().output_rows, options.dim, windows,
-                                 hot_row_damping(job.objective, windows).size(), options.negative},
-                                budget)
-                  .value();
+  const cuda::MemoryRequest request{counts.size(), job.objective.rule(), teams,
+                                    hot_row_damping(job, teams).size()};
+  auto plan = cuda::plan_memory(request, budget).value();
   plan.resident_traffic = job.objective.traffic_share(plan.resident_rows());
   fmt::print("{}\n", plan.describe(budget));
   if (!plan.paging) return 0;
@@ -36,19 +35,20 @@ int main(int argc, char** argv) try {
   std::discrete_distribution<std::uint32_t> word(job.subsampling.shares.begin(),
                                                  job.subsampling.shares.end());
   cuda::PageMap map(job.objective, plan);
-  Span span{0, 0, 600, 0};
-  std::vector<std::uint32_t> tokens(span.length);
-  std::vector<std::uint32_t> targets(std::size_t{span.length} * job.objective.rule().targets());
+  Span span{0, 0, 600};
+  std::vector<Token> tokens(span.length);
+  std::vector<Token> positives(span.length);
+  std::vector<AliasEntry> draws(job.objective.draws_in(span));
   const double row_bytes = row_stride(options.dim) * sizeof(float);
   double up = 0;
   double down = 0;
   for (std::size_t launch = 0; launch < 40; ++launch) {
     const std::size_t slot = launch % 2;
-    for (std::uint32_t held = span.length; held <= plan.launch_tokens && map.has_room(slot, span);
-         held += span.length, span.position += span.length) {
-      for (std::uint32_t& token : tokens) token = word(random);
-      map.place(slot, span, tokens.data(), targets.data());
-      up += sizeof span + sizeof(std::uint32_t) * (tokens.size() + targets.size());
+    for (std::uint32_t held = 0; held < plan.launch_spans && map.has_room(slot, span);
+         ++held, span.position += span.length) {
+      for (Token& token : tokens) token.word = word(random);
+      map.place(slot, span, tokens.data(), positives.data(), draws.data());
+      up += sizeof span + 2 * sizeof(Token) * tokens.size() + sizeof(AliasEntry) * draws.size();
     }
     for (cuda::TablePages* pages : {&map.input, &map.output}) {
       const auto& area = pages->area(slot);

@@ -5,6 +5,9 @@
 
 w2v is always timed as a whole process. So is gensim for `similar`; for the analogies its start
 and its loading of the model are left out. Exits with 1 if the two tools' answers differ.
+
+--all also times `similar --all` on the CPU against the exact search of faiss-cpu. Faiss is timed
+for its search alone, and w2v from loading the model to writing the file.
 """
 
 import argparse
@@ -36,8 +39,8 @@ def timed(command: list[str | Path], runs: int) -> tuple[float, str]:
     return statistics.median(seconds), printed
 
 
-def show_times(task: str, ours: float, theirs: float) -> None:
-    print(f"{task}: w2v {ours:.3f} s, gensim {theirs:.3f} s, {theirs / ours:.0f} times as fast")
+def show_times(task: str, ours: float, theirs: float, peer: str = "gensim") -> None:
+    print(f"{task}: w2v {ours:.3f} s, {peer} {theirs:.3f} s, {theirs / ours:.1f} times as fast")
 
 
 def scores_agree(name: str, ours: float, theirs: float) -> bool:
@@ -73,6 +76,28 @@ def compare_pairs(options: argparse.Namespace, vectors: KeyedVectors, path: Path
     return scores_agree(f"{path.name} Spearman", score["spearman"], spearman[0]) and same_pearson
 
 
+def compare_all(options: argparse.Namespace, vectors: KeyedVectors) -> bool:
+    import faiss  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+    unit = vectors.get_normed_vectors()
+    index = faiss.IndexFlatIP(vectors.vector_size)
+    index.add(unit)
+    ours, theirs = [], []
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as table:
+        command = [options.w2v, "similar", options.model, "--all", "--device=cpu", "--quiet"]
+        for _ in range(options.runs):
+            ours.append(timed([*command, "-o", table.name], 1)[0])
+            start = time.perf_counter()
+            cosines, _ = index.search(unit, 11)
+            theirs.append(time.perf_counter() - start)
+        lines = Path(table.name).read_text(encoding="utf-8").split("\n")[1:-1]
+    show_times("similar --all", statistics.median(ours), statistics.median(theirs), "Faiss")
+    return all(
+        abs(float(line.rpartition("\t")[2]) - cosine) < 1e-5
+        for line, cosine in zip(lines, cosines[:, 1:].flat, strict=True)
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -80,6 +105,7 @@ def main() -> None:
     parser.add_argument("model", type=Path)
     parser.add_argument("--analogies", type=Path, nargs="*", default=[], metavar="FILE")
     parser.add_argument("--pairs", type=Path, nargs="*", default=[], metavar="FILE")
+    parser.add_argument("--all", action="store_true", help="every word's ten nearest")
     parser.add_argument("--word", default="king", help="the word to ask about")
     parser.add_argument("--runs", type=int, default=5, help="of each process; the median counts")
     parser.add_argument("--w2v", type=Path, default=Path(__file__).parents[1] / "build" / "w2v")
@@ -92,8 +118,10 @@ def main() -> None:
         vectors = KeyedVectors.load_word2vec_format(binary, binary=True)
     agreed += [compare_analogies(options, vectors, path) for path in options.analogies]
     agreed += [compare_pairs(options, vectors, path) for path in options.pairs]
+    if options.all:
+        agreed.append(compare_all(options, vectors))
     if not all(agreed):
-        sys.exit("w2v and gensim gave different answers")
+        sys.exit("w2v and its peer gave different answers")
 
 
 if __name__ == "__main__":

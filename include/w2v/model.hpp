@@ -55,6 +55,12 @@ struct Neighbour {
   float cosine = 0;
 };
 
+/// A sum of words' unit vectors.
+struct Query {
+  std::vector<std::string> plus;
+  std::vector<std::string> minus;
+};
+
 /// The score on one file of analogies or of rated word pairs.
 struct Evaluation {
   enum class Kind { analogies, word_pairs };
@@ -106,11 +112,16 @@ class Model {
   std::vector<Neighbour> most_similar(const std::vector<std::string>& plus,
                                       const std::vector<std::string>& minus,
                                       std::size_t k = 10) const;
+  /// The same for many sums, in one pass over the vectors. That is far faster than one at a time.
+  std::vector<std::vector<Neighbour>> most_similar_each(std::span<const Query> queries,
+                                                        std::size_t k = 10) const;
   /// `a` is to `b` as `c` is to what?
   std::vector<Neighbour> analogy(std::string_view a, std::string_view b, std::string_view c,
                                  std::size_t k = 10) const;
   /// Scores by gensim's rules, over the first `row_limit` rows.
-  Evaluation evaluate(const std::filesystem::path& file, std::size_t row_limit = 300'000) const;
+  Evaluation evaluate(const std::filesystem::path& file,
+                      std::size_t row_limit = usual_row_limit) const;
+  static constexpr std::size_t usual_row_limit = 300'000;
 
   // For the library's own use.
   explicit Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}

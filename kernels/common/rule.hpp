@@ -1,29 +1,39 @@
-// The window rule, which the CUDA kernels follow; the CPU's is in block_rule.hpp. It is skip-gram
-// with negative sampling, where the context words of a window share its negatives.
+// The training rule: skip-gram with negative sampling, in three dense products a block.
 //
-// Each token of a span is the centre of one window. The window's draw 0 picks a radius, and its
-// contexts are the other tokens within that radius, left to right. Its target 0 is the centre word,
-// with label +1. Its target k is the word that draw k picks, with label -1, and is left out if that
-// is the centre word. Draw k is word k % 4 of Philox at the centre's position and group k / 4.
+// A span is cut into blocks of 16 tokens. A block has their input rows x(i). Its output rows y(j)
+// are the positives, those of every token within the window of one of them, and K negatives that
+// the whole block shares. Negative k is the word that word k % 4 of Philox picks, at the position
+// of the block's first token and in group k / 4.
 //
-// With x a context's input row and y a target's output row, a pair's loss is the sum over targets
-// of
+// Weights. No radius is drawn. A positive has the weight a(i, j) that the draw would give it on
+// average: `pair_weight` of its distance, or 0 in another line. Token i has n(i) = sum of a(i, j)
+// pairs. A pair meets `negative` negatives, but never its own positive, so negative k has the
+// weight
 //
-//     log(1 + exp(-label * x.y))
+//     a(i, k) = (negative / K) * (n(i) - the a(i, j) of the positives that are the same word).
 //
-// and with g = learning_rate * label * sigmoid(-label * x.y), the step is x += g y and y += g x.
+// Loss and gradients. With label +1 for a positive and -1 for a negative, and s = x(i) . y(j):
 //
-// Steps are taken a tile at a time: up to 6 targets (the outer loop) by up to 10 contexts (the
-// inner). At the default settings a window is one tile. Every g of a tile comes from the rows as
-// they were before it, and so does every y. A word that repeats among the contexts is treated in
-// one of two ways:
+//     loss = sum of a(i, j) * log(1 + exp(-label * s))
+//     g(i, j) = learning_rate * a(i, j) * label * sigmoid(-label * s)
 //
-//   In place (the general CUDA kernel): the contexts step in order, so a later one's
-//   `y += g x` sees the x that an earlier one left.
+// Steps. x(i) += sum of g(i, j) y(j), and y(j) += sum of g(i, j) x(i), all from the rows as they
+// were before the block. A word that repeats gets the sum. Three things modify that.
 //
-//   Private copies (the fast CUDA kernel): each position takes its own copy of its row when it is
-//   6 tokens ahead of the centre, steps that, and adds the change to the table after the window in
-//   which it is 5 behind.
+//   The control variate. Most of the noise from few negatives is in their mean. So in the step of
+//   x, negative k stands as y(k) - (the mean of the other K - 1) + (the mean of the negatives of
+//   the span's earlier blocks), which has the same expectation. A span's first block goes without.
+//
+//   The limit. A step changes a score by about learning_rate * pairs * |other row|^2, and one that
+//   changes it by much overshoots. So a word's step is multiplied by `step_scale`. For an input,
+//   the pairs are its n(i), and the other rows are the negatives. For an output, the pairs are its
+//   a(i, j) as a positive and (sum of n(i)) / K for each time that it is drawn, and the other rows
+//   are the inputs. A word's repeats count together. The limit looks at no single g: one that did
+//   would cut the rare large corrections and spare the many small ones, and rows would grow.
+//
+//   The decay. The output row of each of the block's own tokens shrinks, by the share
+//   learning_rate * output_decay * n(i) * its scale. That is a weak L2 penalty on the outputs,
+//   which the reported loss leaves out.
 #pragma once
 
 #include "kernels/common/random.hpp"
@@ -31,8 +41,12 @@
 
 namespace w2v {
 
-constexpr std::uint32_t tile_targets = 6;
-constexpr std::uint32_t tile_contexts = 10;
+constexpr std::uint32_t block_tokens = 16;
+constexpr std::uint32_t max_span_blocks = max_span_tokens / block_tokens;
+
+W2V_HOST_DEVICE constexpr std::uint32_t blocks_in(std::uint32_t tokens) {
+  return (tokens + block_tokens - 1) / block_tokens;
+}
 
 struct Rule {
   std::uint32_t dim;
@@ -40,16 +54,8 @@ struct Rule {
   std::uint32_t negative;
   bool fixed_window;
   std::uint64_t seed;
-  std::uint32_t shared_negatives;  ///< The block rule's K: a multiple of 4.
-  float output_decay;              ///< The block rule's.
-
-  W2V_HOST_DEVICE std::uint32_t targets() const { return negative + 1; }
-
-  /// Uniform from 1 to `window`, unless that is fixed.
-  W2V_HOST_DEVICE std::uint32_t radius(std::uint32_t draw) const {
-    return fixed_window ? window
-                        : 1 + static_cast<std::uint32_t>(std::uint64_t{draw} * window >> 32);
-  }
+  std::uint32_t shared_negatives;  ///< K: a multiple of 4.
+  float output_decay;
 };
 
 /// Picks a negative. The high half of draw * size is a bucket, and the low half a coin tossed in
@@ -74,23 +80,29 @@ inline std::uint32_t negative_word(AliasTable table, std::uint32_t bits) {
   return draw.word(table.entries[draw.bucket()]);
 }
 
-/// The contexts of the window around `centre`, as indices into its span.
-class Contexts {
- public:
-  W2V_HOST_DEVICE Contexts(std::uint32_t centre, std::uint32_t radius, std::uint32_t span_length)
-      : centre_(centre),
-        first_(centre > radius ? centre - radius : 0),
-        last_(centre + radius < span_length ? centre + radius : span_length - 1) {}
+/// The chance that a radius drawn from 1 to `window` reaches this far, for distances in that range.
+W2V_HOST_DEVICE float pair_weight(const Rule& rule, std::uint32_t distance) {
+  return rule.fixed_window ? 1 : static_cast<float>(rule.window + 1 - distance) / rule.window;
+}
 
-  W2V_HOST_DEVICE std::uint32_t size() const { return last_ - first_; }
-  W2V_HOST_DEVICE std::uint32_t operator[](std::uint32_t i) const {
-    return first_ + i + (first_ + i >= centre_ ? 1 : 0);
-  }
+/// y(k) less the mean of the other negatives is this many times y(k) less the mean of all. Kernels
+/// keep the negatives' gradients multiplied by it, and the negatives' own scales undo that.
+W2V_HOST_DEVICE float negative_boost(std::uint32_t shared_negatives, std::uint32_t block) {
+  return block == 0 ? 1 : shared_negatives / (shared_negatives - 1.0F);
+}
 
- private:
-  std::uint32_t centre_;
-  std::uint32_t first_;
-  std::uint32_t last_;
-};
+/// The pairs that a word may have in one block at the full rate.
+///
+/// `mean_square` is that of the other rows' lengths. The 4 added to it is for the start, when short
+/// rows are about to grow. `push` is the block's sum of a(i, k) sigmoid(s) over its negatives, for
+/// each of its pairs (at least one). It settles below 1, but starts at half of `negative`.
+W2V_HOST_DEVICE float pair_limit(float learning_rate, float mean_square, float push) {
+  constexpr float largest_change = 8;
+  return largest_change / (learning_rate * (mean_square + 4) * (push > 2 ? push / 2 : 1));
+}
+
+W2V_HOST_DEVICE float step_scale(float pairs, float limit) {
+  return pairs > limit ? limit / pairs : 1;
+}
 
 }  // namespace w2v

@@ -28,16 +28,25 @@ struct RacyTable {
 
 constexpr std::uint32_t max_span_tokens = 1024;
 
-/// Consecutive subsampled tokens of one line. No window reaches out of its span.
+/// A word, and how many tokens of its line stand on each side of it in its span. No window reaches
+/// past those.
+struct alignas(8) Token {
+  std::uint32_t word;
+  std::uint16_t before;
+  std::uint16_t after;
+};
+
+/// What subsampling leaves of one step: consecutive tokens, of one line or of many.
 struct Span {
   std::uint64_t position;  ///< Of its first token. Unique in a run; it keys the random draws.
   std::uint32_t begin;     ///< Where its tokens start among the batch's.
   std::uint32_t length;
   float learning_rate;
+  std::uint32_t longest_line;
 };
 
 struct BatchView {
-  const std::uint32_t* tokens;
+  const Token* tokens;
   const Span* spans;
   std::uint32_t span_count;
 };
@@ -58,6 +67,9 @@ struct Damping {
   float input;
   float output;
 };
+
+/// What the operands of a product are, as the bits that can be relied on. Sums are float32.
+enum class Precision { tf32 = 10, float32 = 24 };
 
 struct LossSum {
   double loss = 0;

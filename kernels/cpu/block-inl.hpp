@@ -71,9 +71,7 @@ class Block {
   const std::uint32_t* positive_words() const { return scratch_.words + first_ - left_; }
   const std::uint32_t* negative_words() const { return scratch_.negative_words + index_ * shared_; }
 
-  /// y(k) less the mean of the other negatives is this many times y(k) less the mean of all. The
-  /// negatives' gradients are kept multiplied by it, and their own scales undo that.
-  float boost() const { return index_ == 0 ? 1 : shared_ / (shared_ - 1.0F); }
+  float boost() const { return negative_boost(shared_, index_); }
 
   HWY_INLINE auto same_line(std::size_t i, std::ptrdiff_t gap) const {
     return hn::RebindMask(floats,
@@ -197,6 +195,7 @@ class Block {
     const std::uint32_t* const words = scratch_.words + first_;
     for (std::size_t i = 0; i < block_tokens; i += lanes) {
       const Vector pairs = pairs_of(words + i, words, token_pairs_, block_tokens);
+      hn::Store(pairs, floats, word_pairs_ + i);
       hn::Store(step_scales(pairs, limit), floats, input_scales_ + i);
     }
   }
@@ -224,12 +223,16 @@ class Block {
     }
   }
 
+  /// A word's repeats multiply its row in turn, where the rule adds their shares. So each share is
+  /// raised by half of the others', which makes the two the same to second order.
   HWY_INLINE void find_decay() {
     const Vector rate = splat(learning_rate_ * rule_.output_decay);
     for (std::size_t i = 0; i < block_tokens; i += lanes) {
-      const Vector scale = hn::LoadU(floats, scratch_.output_scales + left_ + i);
-      const Vector pairs = hn::Mul(scale, hn::Load(floats, token_pairs_ + i));
-      hn::Store(hn::NegMulAdd(rate, pairs, splat(1)), floats, kept_shares_ + i);
+      const Vector per_pair = hn::Mul(rate, hn::LoadU(floats, scratch_.output_scales + left_ + i));
+      const Vector share = hn::Mul(per_pair, hn::Load(floats, token_pairs_ + i));
+      const Vector others = hn::MulSub(per_pair, hn::Load(floats, word_pairs_ + i), share);
+      const Vector raise = hn::MulAdd(others, splat(0.5F), splat(1));
+      hn::Store(hn::NegMulAdd(share, raise, splat(1)), floats, kept_shares_ + i);
     }
   }
 
@@ -309,6 +312,7 @@ class Block {
   float* const* const negative_rows_;
   float block_pairs_ = 0;
   HWY_ALIGN float token_pairs_[block_tokens];
+  HWY_ALIGN float word_pairs_[block_tokens];  // of all tokens with the same word
   HWY_ALIGN float input_scales_[block_tokens];
   HWY_ALIGN float kept_shares_[block_tokens];
 };

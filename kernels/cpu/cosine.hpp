@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <span>
 
+#include "kernels/common/ranking.hpp"
+
 namespace w2v::cosine {
 
 /// Row r starts at `data + r * stride`. No alignment or padding is needed.
@@ -22,12 +24,13 @@ inline constexpr std::size_t tile_rows = 128;
 /// finite. Queries are unit vectors. A score does not depend on where its row and query stand.
 void score_tile(Rows tile, Rows queries, std::size_t dim, float* scores);
 
-/// Three queries, by number: `a` is to `b` as `c` is to what?
-struct Offset {
-  std::uint32_t a;
-  std::uint32_t b;
-  std::uint32_t c;
-};
+/// The same in two steps, which is faster for many queries and rounds differently. `packed` is
+/// aligned to 64 bytes, and has room for `tile_rows` rows.
+void pack_tile(Rows tile, std::size_t dim, float* packed);
+void score_packed(const float* packed, Rows queries, std::size_t dim, float* scores);
+
+/// The first row from `row` on with a score above `least`, among one query's; or `tile_rows`.
+std::size_t next_above(const float* scores, std::size_t row, float least);
 
 inline float offset_score(const float* scores, Offset offset, std::size_t row) {
   return scores[offset.b * tile_rows + row] - scores[offset.a * tile_rows + row] +

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <new>
 
-#include "kernels/common/block_rule.hpp"
+#include "kernels/common/rule.hpp"
 
 namespace w2v::cpu {
 
@@ -35,7 +35,6 @@ class Padded {
 struct Scratch {
   /// How far a block's rows can lie outside its span.
   static constexpr std::size_t margin = 3 * block_tokens;
-  static constexpr std::size_t span_blocks = max_span_tokens / block_tokens;
   static constexpr std::uint32_t no_word = 0xffff'ffff;
 
   explicit Scratch(const Rule& rule)
@@ -59,8 +58,8 @@ struct Scratch {
   Padded<float*> input_rows{max_span_tokens, blank_row, margin};
   Padded<float*> output_rows{max_span_tokens, blank_row, margin};
   // The negatives of each of its blocks.
-  Padded<std::uint32_t> negative_words{span_blocks * shared};
-  Padded<float*> negative_rows{(span_blocks + 1) * shared, blank_row};
+  Padded<std::uint32_t> negative_words{max_span_blocks * shared};
+  Padded<float*> negative_rows{(max_span_blocks + 1) * shared, blank_row};
   Padded<float> usual_negative{stride};
 
   // The block. A matrix has a column for each of its tokens.

@@ -20,32 +20,26 @@ HWY_BEFORE_NAMESPACE();
 namespace w2v::cpu::HWY_NAMESPACE {
 namespace {
 
-/// Lays out the lines of one step, from `span` on, and moves past them. Returns their tokens.
-HWY_NOINLINE std::size_t gather(const KernelArguments& arguments, BatchView batch,
-                                const Span*& span, Scratch& scratch) {
+HWY_NOINLINE void gather(const KernelArguments& arguments, std::span<const Token> tokens,
+                         Scratch& scratch) {
   const ThreadTable input = arguments.input, output = arguments.output;
   std::uint32_t* const words = scratch.words;
   std::uint32_t* const lines = scratch.lines;
   float** const inputs = scratch.input_rows;
   float** const outputs = scratch.output_rows;
-  const std::uint64_t step = span->position / max_span_tokens;
-  std::size_t length = 0;
-  for (; span != batch.spans + batch.span_count && span->position / max_span_tokens == step;
-       ++span) {
-    const std::uint32_t line = length + 1;
-    for (const std::uint32_t word : std::span(batch.tokens + span->begin, span->length)) {
-      words[length] = word;
-      lines[length] = line;
-      inputs[length] = input.row(word);
-      outputs[length++] = output.row(word);
-    }
+  const std::size_t length = tokens.size();
+  for (std::size_t i = 0; i < length; ++i) {
+    const Token token = tokens[i];
+    words[i] = token.word;
+    lines[i] = i + 1 - token.before;
+    inputs[i] = input.row(token.word);
+    outputs[i] = output.row(token.word);
   }
   for (std::size_t i = length; i < length + Scratch::margin; ++i) {
     words[i] = Scratch::no_word;
     lines[i] = i + 1;
     inputs[i] = outputs[i] = scratch.blank_row;
   }
-  return length;
 }
 
 HWY_NOINLINE void draw_negatives(const KernelArguments& arguments, std::uint64_t position,
@@ -56,10 +50,10 @@ HWY_NOINLINE void draw_negatives(const KernelArguments& arguments, std::uint64_t
   const ThreadTable output = arguments.output;
   std::uint32_t* const words = scratch.negative_words;
   for (std::uint32_t group = 0; 4 * group < shared; ++group) {
-    std::uint32_t bits[4][Scratch::span_blocks];
-    for (std::size_t b = 0; b < (blocks + 15) / 16 * 16;
-         ++b) {  // the compiler vectorizes this loop
-      const Bits128 draws = philox(seed, position + b * block_tokens, group, Stream::window);
+    std::uint32_t bits[4][max_span_blocks];
+    // The compiler vectorizes this loop.
+    for (std::size_t b = 0; b < (blocks + 15) / 16 * 16; ++b) {
+      const Bits128 draws = philox(seed, position + b * block_tokens, group, Stream::negatives);
       W2V_UNROLL for (std::size_t k = 0; k < 4; ++k) bits[k][b] = draws.word[k];
     }
     for (std::size_t b = 0; b < blocks; ++b) {
@@ -76,27 +70,22 @@ HWY_NOINLINE void draw_negatives(const KernelArguments& arguments, std::uint64_t
   }
 }
 
-HWY_NOINLINE LossSum train_blocks(const Rule& rule, std::size_t length, float learning_rate,
-                                  Scratch& scratch) {
-  LaneTotals totals{hn::Zero(floats), hn::Zero(floats)};
-  for (std::size_t first = 0; first < length; first += block_tokens) {
-    Block(rule, scratch, first / block_tokens, learning_rate)
-        .train(std::min<std::size_t>(block_tokens, length - first), totals);
-  }
-  return {sum_of_lanes(totals.loss), sum_of_lanes(totals.pairs)};
-}
-
 }  // namespace
 
-LossSum train_spans(const KernelArguments& arguments, BatchView batch, Scratch& scratch) {
-  LossSum total;
-  for (const Span* span = batch.spans; span != batch.spans + batch.span_count;) {
-    const Span& first = *span;
-    const std::size_t length = gather(arguments, batch, span, scratch);
-    draw_negatives(arguments, first.position, (length + block_tokens - 1) / block_tokens, scratch);
-    total += train_blocks(arguments.rule, length, first.learning_rate, scratch);
+void load_span(const KernelArguments& arguments, const Span& span, const Token* tokens,
+               Scratch& scratch) {
+  gather(arguments, {tokens + span.begin, span.length}, scratch);
+  draw_negatives(arguments, span.position, blocks_in(span.length), scratch);
+}
+
+LossSum step_blocks(const Rule& rule, const Span& span, std::size_t begin, std::size_t end,
+                    Scratch& scratch) {
+  LaneTotals totals{hn::Zero(floats), hn::Zero(floats)};
+  for (std::size_t block = begin; block < end; ++block) {
+    Block(rule, scratch, block, span.learning_rate)
+        .train(std::min<std::size_t>(block_tokens, span.length - block * block_tokens), totals);
   }
-  return total;
+  return {sum_of_lanes(totals.loss), sum_of_lanes(totals.pairs)};
 }
 
 const char* target_name() {
@@ -109,7 +98,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace w2v::cpu {
 
-HWY_EXPORT(train_spans);
+HWY_EXPORT(load_span);
+HWY_EXPORT(step_blocks);
 HWY_EXPORT(target_name);
 
 Kernel::Kernel(const KernelArguments& arguments)
@@ -118,7 +108,21 @@ Kernel::Kernel(Kernel&&) noexcept = default;
 Kernel::~Kernel() = default;
 
 LossSum Kernel::train(BatchView batch) {
-  return HWY_DYNAMIC_DISPATCH(train_spans)(arguments_, batch, *scratch_);
+  LossSum total;
+  for (const Span& span : std::span(batch.spans, batch.span_count)) {
+    load(span, batch.tokens);
+    total += train_blocks(0, blocks_in(span.length));
+  }
+  return total;
+}
+
+void Kernel::load(const Span& span, const Token* tokens) {
+  span_ = span;
+  HWY_DYNAMIC_DISPATCH(load_span)(arguments_, span, tokens, *scratch_);
+}
+
+LossSum Kernel::train_blocks(std::uint32_t begin, std::uint32_t end) {
+  return HWY_DYNAMIC_DISPATCH(step_blocks)(arguments_.rule, span_, begin, end, *scratch_);
 }
 
 const char* simd_target() {

@@ -1,9 +1,9 @@
-// The CPU training kernel. See kernels/common/block_rule.hpp for what it computes.
+// The CPU training kernel. See kernels/common/rule.hpp for what it computes.
 #pragma once
 
 #include <memory>
 
-#include "kernels/common/block_rule.hpp"
+#include "kernels/common/rule.hpp"
 
 namespace w2v::cpu {
 
@@ -38,7 +38,12 @@ class Kernel {
   /// Trains on a batch's spans in order, with the widest SIMD that this CPU has.
   LossSum train(BatchView batch);
 
+  /// The two halves of that, for one span of a batch's `tokens`. Its blocks must go in order.
+  void load(const Span& span, const Token* tokens);
+  LossSum train_blocks(std::uint32_t begin, std::uint32_t end);
+
  private:
+  Span span_{};
   KernelArguments arguments_;
   std::unique_ptr<Scratch> scratch_;
 };

@@ -1,77 +1,77 @@
+// Mapping: a thread to a question and a slice of the rows, with neighbouring threads on
+// neighbouring questions. Traffic: each dot product is read once, and a heap is touched only by a
+// row that enters it, which soon becomes rare. Races: none.
 #include <thrust/execution_policy.h>
-#include <thrust/sort.h>
-#include <thrust/tabulate.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
 
 #include <cmath>
-#include <new>
 
 #include "kernels/cuda/ranking.hpp"
 
 namespace w2v::cuda {
 namespace {
 
-/// Hands out a block of planned memory, and starts again once all of it has come back.
-class ScratchAllocator {
- public:
-  using value_type = char;
-
-  ScratchAllocator(char* block, std::size_t bytes) : block_(block), bytes_(bytes) {}
-
-  char* allocate(std::ptrdiff_t bytes) {
-    const std::size_t start = (used_ + 255) / 256 * 256;
-    if (start + bytes > bytes_) throw std::bad_alloc();
-    used_ = start + bytes;
-    ++live_;
-    return block_ + start;
-  }
-
-  void deallocate(char* /*address*/, std::size_t /*bytes*/) {
-    if (--live_ == 0) used_ = 0;
-  }
-
- private:
-  char* block_;
-  std::size_t bytes_;
-  std::size_t used_ = 0;
-  int live_ = 0;
-};
-
-/// Of the tile's rows, and after them of its queries. A zero row gets 0.
-struct InverseNorm {
+/// A zero row gets 0.
+struct FindInverseNorm {
   RankingTile tile;
 
-  __host__ __device__ float operator()(std::uint32_t i) const {
-    const float* row = i < tile.row_count
-                           ? tile.rows + std::size_t{i} * tile.stride
-                           : tile.queries + std::size_t{i - tile.row_count} * tile.stride;
+  __host__ __device__ void operator()(std::uint32_t r) const {
+    const float* row = tile.rows + std::size_t{r} * tile.stride;
     float square = 0;
     for (std::uint32_t d = 0; d < tile.dim; ++d) square += row[d] * row[d];
-    return square > 0 ? 1 / sqrtf(square) : 0;
+    tile.inverse_norms[r] = square > 0 ? 1 / sqrtf(square) : 0;
   }
 };
 
-struct KeyOf {
-  RankingTile tile;
+/// The heap has its worst on top.
+__host__ __device__ void replace_worst(Match* heap, std::uint32_t size, Match match) {
+  std::uint32_t place = 0;
+  for (std::uint32_t child = 1; child < size; child = 2 * place + 1) {
+    if (child + 1 < size && ranks_before(heap[child], heap[child + 1])) ++child;
+    if (!ranks_before(match, heap[child])) break;
+    heap[place] = heap[child];
+    place = child;
+  }
+  heap[place] = match;
+}
 
-  __host__ __device__ std::uint64_t operator()(std::uint32_t i) const {
-    const std::uint32_t query = i / tile.row_count;
-    const std::uint32_t row = i % tile.row_count;
-    const float cosine =
-        tile.dots[i] * tile.inverse_norms[row] * tile.inverse_norms[tile.row_count + query];
-    return RankKey::pack(query, cosine == 0 ? 0 : cosine, row);  // -0 ties with +0
+struct RankSlice {
+  RankingTile tile;
+  Rankings rankings;
+
+  __host__ __device__ void operator()(std::uint32_t thread) const {
+    const std::uint32_t question = thread % rankings.questions;
+    const bool is_analogy = tile.offsets != nullptr;
+    const auto [a, b, c] = is_analogy ? tile.offsets[question] : Offset{};
+    Match* const heap = rankings.best + std::size_t{thread} * rankings.k;
+    for (std::uint32_t i = 0; tile.first_row == 0 && i < rankings.k; ++i) {
+      heap[i] = {no_match, -INFINITY};
+    }
+
+    float least = heap[0].cosine;
+    for (std::uint32_t r = thread / rankings.questions; r < tile.row_count; r += rankings.slices) {
+      const float* dots = tile.dots + std::size_t{r} * tile.query_count;
+      const float score =
+          tile.inverse_norms[r] * (is_analogy ? dots[b] - dots[a] + dots[c] : dots[question]);
+      if (!(score > least)) continue;
+      if (is_analogy) {
+        const std::uint32_t word = tile.word_of_row[r];
+        if (word == a || word == b || word == c) continue;
+      }
+      replace_worst(heap, rankings.k, {tile.first_row + r, score});
+      least = heap[0].cosine;
+    }
   }
 };
 
 }  // namespace
 
-void rank_tile(const RankingTile& tile, CUstream_st* stream) {
-  ScratchAllocator scratch(tile.scratch, tile.scratch_bytes);
-  const auto policy = thrust::cuda::par(scratch).on(stream);
-  std::uint64_t* const keys_end = tile.keys + tile.row_count * tile.query_count;
-  thrust::tabulate(policy, tile.inverse_norms,
-                   tile.inverse_norms + tile.row_count + tile.query_count, InverseNorm{tile});
-  thrust::tabulate(policy, tile.keys, keys_end, KeyOf{tile});
-  thrust::sort(policy, tile.keys, keys_end);
+void rank_tile(const RankingTile& tile, const Rankings& rankings, CUstream_st* stream) {
+  const auto policy = thrust::cuda::par_nosync.on(stream);
+  const thrust::counting_iterator<std::uint32_t> zero(0);
+  thrust::for_each_n(policy, zero, tile.row_count, FindInverseNorm{tile});
+  thrust::for_each_n(policy, zero, rankings.questions * rankings.slices, RankSlice{tile, rankings});
 }
 
 }  // namespace w2v::cuda

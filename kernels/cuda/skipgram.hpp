@@ -1,55 +1,99 @@
 // The CUDA training kernels, as the host sees them. kernels/common/rule.hpp says what they compute.
 //
-// Both run in blocks of one warp, so there is never a block barrier and any number of warps can be
-// launched. Each warp trains an equal share of the launch's windows, one after another: the number
-// of warps is the number of windows in flight.
+// A CUDA block is called a team here, since a block is 16 tokens. A team trains one block at a
+// time, so the number of teams is the number of blocks in flight. Of T teams, team t takes a
+// launch's spans t, t + T and so on. Each of them counts as `max_span_blocks` turns, and a launch
+// can be cut between any two turns.
 #pragma once
 
-#include "kernels/common/rule.hpp"
+#include <initializer_list>
+
+#include "kernels/cuda/layout.hpp"
 
 namespace w2v::cuda {
 
-constexpr std::uint32_t warp_lanes = 32;
+constexpr int warp_lanes = 32;
+constexpr int team_warps = 4;
+constexpr int team_threads = team_warps * warp_lanes;
 constexpr std::uint32_t max_dim = 1024;
+constexpr std::uint32_t row_unit = row_stride(1);  ///< Floats.
+
+/// The rule, with the quotients that every thread would otherwise work out for every block.
+struct KernelRule : Rule {
+  explicit KernelRule(const Rule& rule)
+      : Rule(rule),
+        slope(fixed_window ? 0 : 1.0F / window),
+        per_negative(1.0F / shared_negatives),
+        meetings(negative * per_negative),
+        later_boost(negative_boost(shared_negatives, 1)),
+        row_units(row_stride(dim) / row_unit),
+        per_row_unit(0xffff'ffff / row_units) {}
+
+  W2V_HOST_DEVICE float boost(int block) const { return block == 0 ? 1 : later_boost; }
+
+  float slope;  ///< What `pair_weight` loses with each token of distance.
+  float per_negative;
+  float meetings;  ///< A negative's weight, for each pair.
+  float later_boost;
+  std::uint32_t row_units;
+  std::uint32_t per_row_unit;  ///< In 32-bit fixed point, and a little too small.
+};
 
 struct KernelArguments {
-  Rule rule;
+  KernelRule rule;
   RacyTable input;
   RacyTable output;
   AliasTable negatives;
   const Damping* damping;
   std::uint32_t damped_rows;  ///< Rows from here on are not damped.
-  BatchView batch;            ///< Its spans are in order, with no gaps between their tokens.
-  std::uint32_t token_count;
-  /// When rows are paged the host has made the draws: these are the output rows of each token's
-  /// `negative + 1` targets, and the batch's tokens are input rows. Otherwise it is null.
-  const std::uint32_t* paged_targets;
+  BatchView batch;            ///< Its words are rows of the input table.
+  /// The same tokens with rows of the output table. Unless rows are paged, they are the batch's.
+  const Token* positives;
+  /// When rows are paged the host has made the draws, and each of these is an entry that always
+  /// gives its alias. See `first_draw`. Otherwise it is null.
+  const AliasEntry* draws;
+  std::uint32_t first_turn;
+  std::uint32_t end_turn;
+  float* scratch;   ///< `scratch_floats` for each team.
   LossSum* losses;  ///< One for each warp, added to.
+};
+
+/// Where the draws of a launch's span `index` begin.
+W2V_HOST_DEVICE std::uint32_t first_draw(const Rule& rule, const Span& span, std::uint32_t index) {
+  return (span.begin / block_tokens + index) * rule.shared_negatives;
+}
+
+/// A team's usual negative, for a span that the next launch finishes, and its gradients.
+W2V_HOST_DEVICE constexpr int scratch_floats(Cut cut) {
+  return cut.tiles * tile_dims + (cut.panels > 1 ? cut.panels * panel_rows * input_rows : 0);
+}
+
+/// The cut of the kernel that holds such blocks in registers. It has no tiles if none can.
+constexpr Cut held_cut(Cut cut) {
+  for (const Cut held : {Cut{2, 1}, Cut{5, 1}, Cut{2, 2}}) {
+    if (cut.tiles <= held.tiles && cut.panels <= held.panels) return held;
+  }
+  return {};
+}
+
+/// The instructions that a kernel uses.
+enum class Path {
+  plain,          ///< Multiply-adds and scalar atomics: sm_50 and later.
+  tensor,         ///< Tensor cores, on tf32: sm_80 and later.
+  tensor_vector,  ///< Those, and 16-byte atomics: sm_90 and later, with CUDA 12.1.
 };
 
 struct Kernel {
   void (*function)(KernelArguments) = nullptr;
   std::size_t shared_bytes = 0;
-  const char* name = "";
+  Path path = Path::plain;
+
+  const char* name() const { return path == Path::plain ? "plain" : "tensor-core"; }
+  Precision precision() const { return path == Path::plain ? Precision::float32 : Precision::tf32; }
 };
 
-constexpr bool fits_fast_kernel(const Rule& rule) {
-  return rule.window <= tile_contexts / 2 && rule.dim <= 256;
-}
-
-Kernel fast_kernel(std::uint32_t dim);
-/// For every shape.
-Kernel general_kernel();
-
-inline Kernel best_kernel(const Rule& rule) {
-  return fits_fast_kernel(rule) ? fast_kernel(rule.dim) : general_kernel();
-}
-
-/// Where the share of `warp` begins among a launch's tokens. Shares ignore span boundaries, so all
-/// warps finish together however long the lines are.
-W2V_HOST_DEVICE std::uint32_t share_begin(std::uint32_t warp, std::uint32_t warps,
-                                          std::uint32_t token_count) {
-  return static_cast<std::uint32_t>(std::uint64_t{token_count} * warp / warps);
-}
+/// For code that was compiled for this architecture, such as 86. It has no other tensor path.
+Path fastest_path(int architecture);
+Kernel kernel_for(const Rule& rule, Path path);
 
 }  // namespace w2v::cuda

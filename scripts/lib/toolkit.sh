@@ -96,7 +96,8 @@ fetch_toolkit() {
     say "getting CUDA $1 from conda-forge with $tool: about 2.5 GB, in $prefix"
     rm -rf "$prefix"
     "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge "cuda-version=$1" \
-      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl libcublas-dev libcurand-dev >&2 || {
+      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl libcublas-dev libcurand-dev \
+      cuda-nvdisasm >&2 || {
       say "$tool could not get CUDA $1; check the network and the free disk, and run this again"
       return 1
     }

@@ -6,6 +6,7 @@ w2v_component(backends
     cpu/hot_rows.cpp
     cuda/memory/memory_plan.cpp
     cuda/memory/page_map.cpp
+    cuda/memory/search_plan.cpp
     cuda/probe/diagnosis.cpp
     select.cpp
     ${kernel}

@@ -4,6 +4,7 @@ find_package(spdlog REQUIRED)
 w2v_component(commands
   SOURCES
     analogy.cpp
+    answerer.cpp
     bench.cpp
     bench_results.cpp
     console.cpp

@@ -1,17 +1,14 @@
 // w2v similar: the nearest words to words, or to sums of them.
 #include <fmt/format.h>
 
-#include <iostream>
-#include <nlohmann/json.hpp>
-
-#include "base/lines.hpp"
+#include "base/os/atomic_file.hpp"
 #include "base/os/terminal.hpp"
 #include "base/units.hpp"
+#include "cli/answerer.hpp"
 #include "cli/commands.hpp"
-#include "cli/expression.hpp"
 #include "cli/model_arguments.hpp"
-#include "cli/results.hpp"
 #include "w2v/error.hpp"
+#include "w2v/neighbours.hpp"
 
 namespace w2v::cli {
 namespace {
@@ -20,71 +17,10 @@ struct SimilarRequest {
   ModelInput input;
   std::vector<std::string> words;
   std::size_t k = 10;
-};
-
-/// Answers queries in turn. One that fails does not stop the rest.
-class Answerer {
- public:
-  Answerer(Model model, std::size_t k, Console& console)
-      : model_(std::move(model)), k_(k), console_(console) {}
-
-  void answer(std::string_view query) {
-    const Expression sum = parse_expression(model_, query);
-    const std::vector<Neighbour> neighbours = model_.most_similar(sum.plus, sum.minus, k_);
-    ++answered_;
-    if (console_.settings().json) {
-      return results_.push_back({{"query", sum.text}, {"neighbours", neighbours_json(neighbours)}});
-    }
-    print_neighbours(console_, fmt::format("Nearest to {}:", sum.text), neighbours);
-    console_.flush();
-  }
-
-  void answer_or_report(std::string_view query) {
-    try {
-      answer(query);
-    } catch (const UnknownWord& error) {
-      report(query, error);
-    } catch (const UsageError& error) {
-      report(query, error);
-    }
-  }
-
-  void answer_lines(bool prompts) {
-    if (prompts) {
-      console_.message(Level::info,
-                       fmt::format("{} words. Type one, or a sum such as king - man + woman. "
-                                   "Ctrl-D ends.",
-                                   format_count(model_.size())));
-    }
-    for (std::string text;;) {
-      if (prompts) std::fputs("> ", stderr);
-      if (!std::getline(std::cin, text)) break;
-      for (const Line& line : lines_of(text)) answer_or_report(line.text);
-    }
-    if (prompts) std::fputs("\n", stderr);
-  }
-
-  /// A mistake at a prompt has been seen and dealt with, so it does not fail the command.
-  void finish(bool prompted) {
-    if (console_.settings().json) console_.print_json({{"results", results_}});
-    if (failures_ == 0 || prompted) return;
-    throw Error(fmt::format("{} of {} queries had no answer", format_count(failures_),
-                            format_count(answered_ + failures_)));
-  }
-
- private:
-  void report(std::string_view query, const Error& error) {
-    console_.error(error.what());
-    results_.push_back({{"query", query}, {"error", error.what()}});
-    ++failures_;
-  }
-
-  Model model_;
-  std::size_t k_;
-  Console& console_;
-  Json results_ = Json::array();
-  std::size_t answered_ = 0;
-  std::size_t failures_ = 0;
+  bool all = false;
+  std::filesystem::path output;
+  Options options;
+  std::string flag_for_all;  ///< One that was given, of those that only --all takes.
 };
 
 /// Each argument is a query, except that a lone + or - joins those on its two sides.
@@ -101,7 +37,22 @@ std::vector<std::string> joined_at_signs(const std::vector<std::string>& words) 
   return queries;
 }
 
+void run_all(const SimilarRequest& request, Console& console) {
+  if (!request.words.empty()) throw UsageError("--all takes every word, so name none");
+  if (request.output.empty()) throw UsageError("--all needs a file to write, as in -o nearest.tsv");
+  check_output(request.output, {&request.input.path, 1});
+  const Model model = request.input.load_verified(console);
+  save_neighbours(model, request.output, request.k, request.options, console);
+  const std::size_t k = std::min(request.k, model.size() - 1);
+  console.message(Level::info, fmt::format("Wrote the {} nearest to each of {} words to {}", k,
+                                           format_count(model.size()), request.output.string()));
+  if (!console.settings().json) return;
+  console.print_json({{"output", request.output.string()}, {"words", model.size()}, {"k", k}});
+}
+
 void run_similar(const SimilarRequest& request, Console& console) {
+  if (request.all) return run_all(request, console);
+  if (!request.flag_for_all.empty()) throw UsageError(request.flag_for_all + " goes with --all");
   const std::vector<std::string> queries = joined_at_signs(request.words);
   if (queries.empty() && request.input.path == "-") {
     throw UsageError("standard input cannot give both the model and the words; name the words");
@@ -111,11 +62,21 @@ void run_similar(const SimilarRequest& request, Console& console) {
   if (queries.empty()) {
     answerer.answer_lines(prompts);
   } else if (queries.size() == 1) {
-    answerer.answer(queries[0]);
+    answerer.answer_one(queries[0]);
   } else {
-    for (const std::string& query : queries) answerer.answer_or_report(query);
+    answerer.answer_each(std::vector<std::string_view>(queries.begin(), queries.end()));
   }
   answerer.finish(prompts);
+}
+
+Argument option_for_all(SimilarRequest& request, const std::string& name, std::string value,
+                        const std::string& help) {
+  const auto set = [&request, name](const std::string& text) {
+    set_option(request.options, name, text);
+    request.flag_for_all = "--" + name;
+  };
+  return {"--" + name, std::move(value), "With --all: " + help, set,
+          get_option(request.options, name)};
 }
 
 }  // namespace
@@ -131,6 +92,16 @@ Command similar_command() {
             .set = [request](const std::string& word) { request->words.push_back(word); },
             .repeats = true},
            count_argument("-k", "Neighbours for each", request->k),
+           {"--all", "", "Write every word's nearest to the file that -o names, as TSV",
+            [request](const std::string& text) { request->all = text == "true"; }},
+           {"-o,--output", "PATH", "With --all: the file to write; add .gz to gzip it",
+            [request](const std::string& path) {
+              request->output = path;
+              request->flag_for_all = "-o";
+            }},
+           option_for_all(*request, "device", "NAME", "auto, cpu, cuda or cuda:N"),
+           option_for_all(*request, "threads", "N", "CPU threads; 0 is all"),
+           option_for_all(*request, "gpu-memory", "SIZE", "the most to use of a card's; 0 is all"),
            request->input.format_argument()},
           [request](Console& console) { run_similar(*request, console); }};
 }

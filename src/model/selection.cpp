@@ -13,12 +13,23 @@
 namespace w2v {
 namespace {
 
+/// A reader of tables takes a first quote for quoting, and a spreadsheet runs a formula. "-5" and
+/// "@name" can do no harm, and are common.
+bool is_more_than_text(std::string_view cell) {
+  const bool calls = cell.find_first_of("(|!") != std::string_view::npos;
+  return cell.starts_with('"') || (cell.size() > 1 && cell.starts_with('=')) ||
+         (calls && cell.find_first_of("+-@") == 0);
+}
+
 std::string escaped_word(std::string_view word, WordEnd end) {
   constexpr std::string_view separators{" \t\n\v\f\r\0", 7};
   // Readers trim a line, so only its inside can hold spaces.
-  const bool keeps_spaces = end == WordEnd::line && word.front() != ' ' && word.back() != ' ';
+  const bool keeps_spaces = end != WordEnd::space && word.front() != ' ' && word.back() != ' ';
   std::string escaped = percent_escaped(word, separators.substr(keeps_spaces ? 1 : 0));
   if (escaped.starts_with("\xef\xbb\xbf")) escaped.replace(0, 3, "%EF%BB%BF");  // looks like a BOM
+  if (end == WordEnd::cell && is_more_than_text(escaped)) {
+    escaped.replace(0, 1, fmt::format("%{:02X}", int{escaped[0]}));
+  }
   return escaped;
 }
 

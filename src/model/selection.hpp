@@ -12,8 +12,8 @@
 
 namespace w2v {
 
-/// What ends a word in a format, and so cannot be inside one.
-enum class WordEnd { line, space };
+/// What ends a word in a format, and so cannot be inside one. A cell is one of a TSV table.
+enum class WordEnd { line, space, cell };
 
 class Selection {
  public:

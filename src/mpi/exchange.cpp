@@ -56,6 +56,20 @@ Exchange::Exchange(World& world, const TrainContext& context)
   std::ranges::copy(context.weights.output.floats(), agreed_.output.floats().begin());
 }
 
+void Exchange::allow_for(std::span<const Damping> damping) {
+  std::uint64_t rows = damping.size();
+  world_.largest({&rows, 1});
+  std::vector<float> sums(2 * rows, 1);
+  for (std::size_t r = 0; r < damping.size(); ++r) {
+    sums[2 * r] = damping[r].input;
+    sums[2 * r + 1] = damping[r].output;
+  }
+  world_.sum(sums);
+  for (std::size_t r = 0; r < rows; ++r) {
+    damping_.push_back({sums[2 * r] / world_.size(), sums[2 * r + 1] / world_.size()});
+  }
+}
+
 void Exchange::begin(std::uint64_t step) {
   std::ranges::fill(agreed_at_, step);
 }
@@ -69,8 +83,9 @@ void Exchange::merge(std::size_t rows, std::uint64_t step) {
     std::vector<float> output_hits;
     for (std::size_t r = first; r < std::min(first + most, rows); ++r) {
       const PerTable hits = hits_on(r, context_, std::exchange(agreed_at_[r], step), step);
-      input_hits.push_back(hits.input);
-      output_hits.push_back(hits.output);
+      const Damping damping = r < damping_.size() ? damping_[r] : Damping{1, 1};
+      input_hits.push_back(hits.input * damping.input);
+      output_hits.push_back(hits.output * damping.output);
     }
     merge_rows(context_.weights.input, agreed_.input, first, input_hits, output_axis);
     merge_rows(context_.weights.output, agreed_.output, first, output_hits, input_axis);

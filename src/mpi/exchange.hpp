@@ -15,6 +15,9 @@ class Exchange {
   /// The weights must be the same on every rank.
   Exchange(World& world, const TrainContext& context);
 
+  /// A row that a GPU damps is pulled that much less, and has that much less need of averaging.
+  /// Every rank calls it at once, with its own back end's.
+  void allow_for(std::span<const Damping> damping);
   /// Says that the ranks agree on every row, and will train from this step.
   void begin(std::uint64_t step);
   /// Makes the first `rows` rows of both tables the same on every rank. They are about at `step`.
@@ -31,6 +34,7 @@ class Exchange {
   TrainContext context_;
   Weights agreed_;
   std::vector<std::uint64_t> agreed_at_;  // a step for each row
+  std::vector<Damping> damping_;          // the mean over the ranks
   std::vector<float> message_;
   std::uint64_t bytes_ = 0;
 };

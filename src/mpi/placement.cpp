@@ -55,10 +55,11 @@ RankPlacement RankPlacement::take(World& world, const Options& options) {
   }
 
   world.attempt([&] {
+    world.check_threads();
     if (options.device.starts_with("cuda")) check_cuda_device(options);
-    if (options.device != "auto" && options.device != "cuda") return;
-    const std::vector<std::string> cards = usable_cards(options, machine.size);
-    if (!cards.empty()) placement.card = cards[machine.rank % cards.size()];
+    const bool has_choice = options.device == "auto" || options.device == "cuda";
+    const std::vector<std::string> cards = usable_cards(options, has_choice ? machine.size : 0);
+    placement.device.emplace(options, cards.empty() ? "" : cards[machine.rank % cards.size()]);
   });
   world.agree();
   return placement;
@@ -68,7 +69,7 @@ std::unique_ptr<Backend> RankPlacement::make_backend(const TrainContext& context
                                                      Observer& observer) const {
   Options options = context.options;
   options.threads = threads;
-  return w2v::make_backend(context.job, context.weights, options, observer, card);
+  return device.value().make_backend(context.job, context.weights, options, observer);
 }
 
 }  // namespace w2v::mpi

@@ -14,8 +14,9 @@ struct RankPlacement {
   std::unique_ptr<Backend> make_backend(const TrainContext& context, Observer& observer) const;
 
   unsigned threads = 0;
-  std::string card;        ///< Its turn among its machine's, if the options leave a choice.
   unsigned idle_cpus = 0;  ///< Of its machine's, those that no rank may run on.
+  /// With its turn among its machine's cards, if the options leave a choice.
+  std::optional<DeviceChoice> device;
 };
 
 }  // namespace w2v::mpi

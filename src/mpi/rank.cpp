@@ -51,6 +51,7 @@ std::unique_ptr<Backend> Rank::start(const TrainContext& context, Observer& obse
     }
   });
   world_.agree();
+  exchange_->allow_for(backend->facts().damping);
   relay_.deliver(world_, observer);
   world_.agree();
   return backend;

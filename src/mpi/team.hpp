@@ -21,6 +21,7 @@ class Leader final : private Executor {
 
  private:
   unsigned size() const override { return world_.size(); }
+  void prepare(const Options& /*options*/) override {}  // every rank has, as it took its place
   Corpus share_out(const Corpus& corpus, Observer& observer) override;
   std::unique_ptr<Backend> start(const TrainContext& context, Observer& observer) override;
   StepResult train(const TrainContext& context, Backend& backend, std::uint64_t begin,

@@ -44,6 +44,14 @@ World::World(int& argc, char**& argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  allows_threads_ = provided >= MPI_THREAD_FUNNELED;
+}
+
+void World::check_threads() const {
+  if (allows_threads_) return;
+  throw Error(
+      "this MPI library does not let a rank have other threads (MPI_THREAD_FUNNELED), which "
+      "training needs; use a build of it with thread support");
 }
 
 World::~World() {

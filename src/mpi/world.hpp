@@ -25,6 +25,9 @@ class World {
   /// "rank 3 on HOST"
   std::string name() const;
 
+  /// Throws unless MPI allows threads beside the one that calls it.
+  void check_threads() const;
+
   /// Work that may fail on some ranks only. What it throws is kept for `agree`, and until then
   /// further attempts are skipped, so that the rank stays in step with the others.
   void attempt(const std::function<void()>& work);
@@ -71,6 +74,7 @@ class World {
 
   int rank_ = 0;
   int size_ = 0;
+  bool allows_threads_ = false;
   std::exception_ptr failure_;
   bool has_failed_ = false;
 };

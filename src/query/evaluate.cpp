@@ -1,5 +1,7 @@
 // Scores by gensim's rules: only the first rows count, letter case does not, and a question with
 // an unknown word is left out.
+#include "query/evaluate.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,7 +11,6 @@
 #include "model/vector_math.hpp"
 #include "model/word_index.hpp"
 #include "query/questions.hpp"
-#include "query/search.hpp"
 #include "text/words.hpp"
 
 namespace w2v {
@@ -109,12 +110,12 @@ void score_pairs(const Questions& questions, const AskedWords& asked, Evaluation
 }
 
 void score_analogies(const Questions& questions, const AskedWords& asked, MatrixView table,
-                     Evaluation& result) {
+                     const AnswerAnalogies& answer, Evaluation& result) {
   struct Expected {
     std::uint32_t word;
     std::size_t section;
   };
-  std::vector<cosine::Offset> offsets;
+  std::vector<Offset> offsets;
   std::vector<Expected> expected;
   for (const std::string& name : questions.sections) result.sections.push_back({name});
   for (const Questions::Analogy& analogy : questions.analogies) {
@@ -126,7 +127,7 @@ void score_analogies(const Questions& questions, const AskedWords& asked, Matrix
     expected.push_back({(*words)[3], analogy.section});
   }
 
-  const auto answers = best_analogy_rows(table, asked.word_of_row(), asked.vectors(), offsets);
+  const auto answers = answer({table, asked.word_of_row(), asked.vectors(), offsets});
   std::size_t correct = 0;
   for (std::size_t i = 0; i < answers.size(); ++i) {
     if (answers[i] == no_row || asked.word_of_row()[answers[i]] != expected[i].word) continue;
@@ -141,11 +142,17 @@ void score_analogies(const Questions& questions, const AskedWords& asked, Matrix
 }  // namespace
 
 Evaluation Model::evaluate(const std::filesystem::path& file, std::size_t row_limit) const {
+  const auto on_cpu = [](const Analogies& analogies) { return best_analogy_rows(analogies); };
+  return w2v::evaluate(*this, file, on_cpu, row_limit);
+}
+
+Evaluation evaluate(const Model& model, const std::filesystem::path& file,
+                    const AnswerAnalogies& answer, std::size_t row_limit) {
   if (row_limit == 0) throw UsageError("the row limit must be 1 or more");
   const Questions questions = read_questions(open_source(file));
-  MatrixView table = vectors();
+  MatrixView table = model.vectors();
   table.rows = std::min(table.rows, row_limit);
-  const AskedWords asked(*this, table, questions);
+  const AskedWords asked(model, table, questions);
 
   Evaluation result{.file = file,
                     .row_limit = row_limit,
@@ -153,7 +160,7 @@ Evaluation Model::evaluate(const std::filesystem::path& file, std::size_t row_li
                     .pearson = undefined_score,
                     .spearman = undefined_score};
   if (questions.pairs.empty()) {
-    score_analogies(questions, asked, table, result);
+    score_analogies(questions, asked, table, answer, result);
   } else {
     score_pairs(questions, asked, result);
   }

@@ -18,24 +18,38 @@ std::vector<Neighbour> Model::most_similar(std::string_view word, std::size_t k)
 std::vector<Neighbour> Model::most_similar(const std::vector<std::string>& plus,
                                            const std::vector<std::string>& minus,
                                            std::size_t k) const {
-  if (plus.empty() && minus.empty()) throw UsageError("a query needs at least one word");
-  std::vector<float> sum(dim());
-  std::vector<std::size_t> own_rows;
-  const auto add = [&](const std::string& term, double sign) {
-    const std::span<const float> values = vectors().row(own_rows.emplace_back(row(term)));
-    const double scale = sign * inverse_length(values);
-    for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += static_cast<float>(values[i] * scale);
-  };
-  for (const std::string& term : plus) add(term, 1);
-  for (const std::string& term : minus) add(term, -1);
+  const Query query{plus, minus};
+  return most_similar_each({&query, 1}, k)[0];
+}
 
-  const auto matches =
-      nearest_rows(vectors(), {sum.data(), 1, dim(), dim()}, std::min(k, size()) + own_rows.size());
-  std::vector<Neighbour> neighbours;
-  for (const Match& match : matches[0]) {
-    if (neighbours.size() == k) break;
-    if (std::find(own_rows.begin(), own_rows.end(), match.row) != own_rows.end()) continue;
-    neighbours.push_back({std::string(word(match.row)), match.cosine});
+std::vector<std::vector<Neighbour>> Model::most_similar_each(std::span<const Query> queries,
+                                                             std::size_t k) const {
+  std::vector<float> sums(queries.size() * dim());
+  std::vector<std::vector<std::size_t>> own_rows(queries.size());
+  std::size_t most_own = 0;
+  for (std::size_t q = 0; q < queries.size(); ++q) {
+    const auto add = [&](const std::string& term, double sign) {
+      const std::span<const float> values = vectors().row(own_rows[q].emplace_back(row(term)));
+      const double scale = sign * inverse_length(values);
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        sums[q * values.size() + i] += static_cast<float>(values[i] * scale);
+      }
+    };
+    for (const std::string& term : queries[q].plus) add(term, 1);
+    for (const std::string& term : queries[q].minus) add(term, -1);
+    if (own_rows[q].empty()) throw UsageError("a query needs at least one word");
+    most_own = std::max(most_own, own_rows[q].size());
+  }
+
+  const auto matches = nearest_rows(vectors(), {sums.data(), queries.size(), dim(), dim()},
+                                    std::min(k, size()) + most_own);
+  std::vector<std::vector<Neighbour>> neighbours(queries.size());
+  for (std::size_t q = 0; q < queries.size(); ++q) {
+    for (const Match& match : matches[q]) {
+      if (neighbours[q].size() == k) break;
+      if (std::ranges::count(own_rows[q], match.row) > 0) continue;
+      neighbours[q].push_back({std::string(word(match.row)), match.cosine});
+    }
   }
   return neighbours;
 }

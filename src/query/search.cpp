@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/buffer.hpp"
 #include "base/os/threads.hpp"
-#include "model/vector_math.hpp"
 #include "model/word_index.hpp"
 
 namespace w2v {
@@ -14,110 +14,159 @@ using cosine::tile_rows;
 
 constexpr float below_any_score = -std::numeric_limits<float>::infinity();
 
-bool ranks_before(const Match& a, const Match& b) {
-  return a.cosine != b.cosine ? a.cosine > b.cosine : a.row < b.row;
+cosine::Rows rows_of(MatrixView view) {
+  return {view.data, view.rows, view.stride};
 }
 
 /// Scores a table against queries. Each thread takes one run of rows, a tile at a time, in order.
 class Scan {
  public:
   Scan(MatrixView table, MatrixView queries, unsigned threads)
-      : table_(table), queries_(queries.rows), units_(queries.rows * table.dim) {
-    for (std::size_t q = 0; q < queries.rows; ++q) {
-      if (!all_finite(queries.row(q))) continue;  // counts as zero
-      to_unit_length(queries.row(q), std::span(units_).subspan(q * table.dim, table.dim));
-    }
+      : table_(table),
+        units_(unit_rows(queries)),
+        queries_{units_.data(), queries.rows, table.dim, table.dim} {
     constexpr std::size_t products_worth_a_thread = 1 << 20;
     const std::size_t useful = table.rows * units_.size() / products_worth_a_thread;
     threads_ = std::clamp<std::size_t>(useful, 1, threads_or_default(threads));
   }
 
   unsigned threads() const { return threads_; }
+  /// Copying a tile costs about as much as this many queries save by it.
+  bool packs() const { return queries_.rows >= 24; }
 
-  /// Calls `visit(thread, first_row, rows, scores)` with each tile's scores.
+  /// Calls `visit(thread, first_row, rows, first_query, scores)` with each tile's scores, for
+  /// `together` queries at a time.
   template <class Visit>
-  void run(Visit visit) const {
+  void run(std::size_t together, Visit visit) const {
+    const std::size_t dim = table_.dim;
     run_threads(threads_, [&](unsigned thread) {
-      std::vector<float> scores(queries_ * tile_rows);
+      std::vector<float> scores(together * tile_rows);
+      Buffer<float> packed = packs() ? Buffer<float>(tile_rows * dim) : Buffer<float>();
       const std::size_t end = table_.rows * (thread + 1) / threads_;
       for (std::size_t first = table_.rows * thread / threads_; first < end; first += tile_rows) {
-        const std::size_t rows = std::min(tile_rows, end - first);
-        cosine::score_tile({table_.row(first).data(), rows, table_.stride},
-                           {units_.data(), queries_, table_.dim}, table_.dim, scores.data());
-        visit(thread, first, rows, scores.data());
+        const cosine::Rows tile =
+            rows_of(rows_from(table_, first, std::min(tile_rows, end - first)));
+        if (packs()) cosine::pack_tile(tile, dim, packed.data());
+        for (std::size_t q = 0; q < queries_.rows; q += together) {
+          const cosine::Rows some = rows_of(rows_from(queries_, q, together));
+          packs() ? cosine::score_packed(packed.data(), some, dim, scores.data())
+                  : cosine::score_tile(tile, some, dim, scores.data());
+          visit(thread, first, tile.count, q, scores.data());
+        }
       }
     });
   }
 
  private:
   MatrixView table_;
-  std::size_t queries_;
   std::vector<float> units_;
+  MatrixView queries_;
   unsigned threads_;
 };
 
-/// Keeps the best `k` in a heap with the worst on top. Rows must come in order.
-void keep_best(std::vector<Match>& heap, std::size_t k, std::size_t first_row,
-               std::span<const float> scores) {
-  float least = heap.size() < k ? below_any_score : heap.front().cosine;
-  for (std::size_t r = 0; r < scores.size(); ++r) {
-    if (scores[r] <= least) continue;
-    if (heap.size() == k) {
-      std::pop_heap(heap.begin(), heap.end(), ranks_before);
-      heap.pop_back();
+/// The best `k` so far. Rows must come in order.
+struct Best {
+  std::vector<Match> heap;  // with the worst on top
+  float least = below_any_score;
+
+  void add(std::size_t k, std::size_t first_row, std::size_t rows, const float* scores) {
+    const auto order = [](const Match& a, const Match& b) { return ranks_before(a, b); };
+    for (std::size_t r = 0; (r = cosine::next_above(scores, r, least)) < rows; ++r) {
+      if (heap.size() == k) {
+        std::pop_heap(heap.begin(), heap.end(), order);
+        heap.pop_back();
+      }
+      heap.push_back({static_cast<std::uint32_t>(first_row + r), scores[r]});
+      std::push_heap(heap.begin(), heap.end(), order);
+      if (heap.size() == k) least = heap.front().cosine;
     }
-    heap.push_back({static_cast<std::uint32_t>(first_row + r), scores[r]});
-    std::push_heap(heap.begin(), heap.end(), ranks_before);
-    if (heap.size() == k) least = heap.front().cosine;
   }
+};
+
+/// The threads divide the table.
+std::vector<std::vector<Match>> scan_nearest(MatrixView table, MatrixView queries, std::size_t k,
+                                             unsigned threads) {
+  constexpr std::size_t together = 24;  // they and their scores fit the first-level cache
+  const Scan scan(table, queries, threads);
+  std::vector best(scan.threads(), std::vector<Best>(queries.rows));
+  scan.run(together, [&](unsigned thread, std::size_t first, std::size_t rows,
+                         std::size_t first_query, const float* scores) {
+    for (std::size_t q = 0; q < std::min(together, queries.rows - first_query); ++q) {
+      best[thread][first_query + q].add(k, first, rows, scores + q * tile_rows);
+    }
+  });
+
+  std::vector<std::vector<Match>> nearest(queries.rows);
+  for (std::size_t q = 0; q < queries.rows; ++q) {
+    std::vector<Match>& matches = nearest[q];
+    for (const auto& part : best) {
+      matches.insert(matches.end(), part[q].heap.begin(), part[q].heap.end());
+    }
+    keep_first(matches, k);
+  }
+  return scan.packs() ? rescored(table, queries, std::move(nearest)) : nearest;
 }
 
 }  // namespace
 
+void keep_first(std::vector<Match>& matches, std::size_t k) {
+  std::sort(matches.begin(), matches.end(), [](auto a, auto b) { return ranks_before(a, b); });
+  matches.resize(std::min(k, matches.size()));
+  for (Match& match : matches) match.cosine = std::clamp(match.cosine, -1.0F, 1.0F);
+}
+
+std::vector<std::vector<Match>> rescored(MatrixView table, MatrixView queries,
+                                         std::vector<std::vector<Match>> nearest) {
+  for (std::size_t q = 0; q < queries.rows; ++q) {
+    const std::vector<float> unit = unit_rows(rows_from(queries, q, 1));
+    for (Match& match : nearest[q]) {
+      cosine::score_tile(rows_of(rows_from(table, match.row, 1)), {unit.data(), 1, table.dim},
+                         table.dim, &match.cosine);
+    }
+    keep_first(nearest[q], nearest[q].size());
+  }
+  return nearest;
+}
+
 std::vector<std::vector<Match>> nearest_rows(MatrixView table, MatrixView queries, std::size_t k,
                                              unsigned threads) {
   std::vector<std::vector<Match>> nearest(queries.rows);
-  if (k == 0) return nearest;
-  const Scan scan(table, queries, threads);
-  std::vector heaps(scan.threads(), nearest);
-  scan.run([&](unsigned thread, std::size_t first, std::size_t rows, const float* scores) {
-    for (std::size_t q = 0; q < queries.rows; ++q) {
-      keep_best(heaps[thread][q], k, first, {scores + q * tile_rows, rows});
-    }
-  });
+  if (k == 0 || queries.rows == 0) return nearest;
+  constexpr std::size_t queries_worth_a_pass = 1024;
+  threads = threads_or_default(threads);
+  if (queries.rows < queries_worth_a_pass * threads)
+    return scan_nearest(table, queries, k, threads);
 
-  for (std::size_t q = 0; q < queries.rows; ++q) {
-    std::vector<Match>& matches = nearest[q];
-    for (const auto& part : heaps) matches.insert(matches.end(), part[q].begin(), part[q].end());
-    std::sort(matches.begin(), matches.end(), ranks_before);
-    matches.resize(std::min(k, matches.size()));
-    for (Match& match : matches) match.cosine = std::clamp(match.cosine, -1.0F, 1.0F);
-  }
+  // With so many, the threads divide the queries instead, and each query needs only one heap.
+  const std::size_t share = (queries.rows + threads - 1) / threads;
+  run_threads(threads, [&](unsigned thread) {
+    const std::size_t first = std::min(thread * share, queries.rows);
+    auto part = scan_nearest(table, rows_from(queries, first, share), k, 1);
+    std::move(part.begin(), part.end(), nearest.begin() + first);
+  });
   return nearest;
 }
 
 // A row's product with b - a + c is the same sum of its products with the three words. Questions
 // share their words (the usual 19,544 have 905), so scoring words and then adding is far less work
 // than scoring questions.
-std::vector<std::uint32_t> best_analogy_rows(MatrixView table,
-                                             std::span<const std::uint32_t> word_of_row,
-                                             MatrixView words,
-                                             std::span<const cosine::Offset> questions,
-                                             unsigned threads) {
-  const Scan scan(table, words, threads);
+std::vector<std::uint32_t> best_analogy_rows(const Analogies& analogies, unsigned threads) {
+  const std::span<const Offset> questions = analogies.questions;
+  const Scan scan(analogies.table, analogies.words, threads);
   std::vector best(scan.threads(), std::vector(questions.size(), Match{no_row, below_any_score}));
   std::vector bounds(scan.threads(), std::vector<float>(questions.size()));
-  scan.run([&](unsigned thread, std::size_t first, std::size_t rows, const float* scores) {
+  scan.run(analogies.words.rows, [&](unsigned thread, std::size_t first, std::size_t rows,
+                                     std::size_t /*first_query*/, const float* scores) {
     // Only an upper bound, since it counts the question's own words and a short tile's stale end.
     cosine::best_offset_scores(scores, questions, bounds[thread].data());
     for (std::size_t q = 0; q < questions.size(); ++q) {
       Match& match = best[thread][q];
       if (bounds[thread][q] <= match.cosine) continue;
-      const cosine::Offset question = questions[q];
+      const Offset question = questions[q];
       for (std::size_t r = 0; r < rows; ++r) {
         const float score = cosine::offset_score(scores, question, r);
         if (score <= match.cosine) continue;
-        const std::uint32_t word = word_of_row[first + r];
+        const std::uint32_t word = analogies.word_of_row[first + r];
         if (word == question.a || word == question.b || word == question.c) continue;
         match = {static_cast<std::uint32_t>(first + r), score};
       }

@@ -2,18 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "kernels/cpu/cosine.hpp"
-#include "w2v/model.hpp"
+#include "query/matrix.hpp"
 
 namespace w2v {
-
-struct Match {
-  std::uint32_t row = 0;
-  float cosine = 0;
-};
 
 /// For each row of `queries`, the `k` rows of `table` with the largest cosine, best first; equal
 /// cosines go to the earlier row. Neither side need be normalized, and a zero row has cosine 0.
@@ -21,13 +17,27 @@ struct Match {
 std::vector<std::vector<Match>> nearest_rows(MatrixView table, MatrixView queries, std::size_t k,
                                              unsigned threads = 0);
 
-/// Answers analogies among a few words. `words` has a row for each, and `word_of_row` says which of
-/// them each row of `table` spells, if any. The answer is the row with the largest cosine to
-/// b - a + c over unit vectors that spells none of the three, or `no_row` if there is none.
-std::vector<std::uint32_t> best_analogy_rows(MatrixView table,
-                                             std::span<const std::uint32_t> word_of_row,
-                                             MatrixView words,
-                                             std::span<const cosine::Offset> questions,
-                                             unsigned threads = 0);
+/// The same on any device, for a table and a `k` that are already given.
+using NearestRows = std::function<std::vector<std::vector<Match>>(MatrixView queries)>;
+
+/// Sorts matches, best first, and drops all but `k`.
+void keep_first(std::vector<Match>& matches, std::size_t k);
+
+/// Gives each query's matches the cosines that it would get alone on the CPU. Blocked products
+/// round differently.
+std::vector<std::vector<Match>> rescored(MatrixView table, MatrixView queries,
+                                         std::vector<std::vector<Match>> nearest);
+
+/// Questions among a few words.
+struct Analogies {
+  MatrixView table;
+  std::span<const std::uint32_t> word_of_row;  ///< Which of `words` each row spells, if any.
+  MatrixView words;
+  std::span<const Offset> questions;
+};
+
+/// Each answer is the row with the largest cosine to b - a + c over unit vectors that spells none
+/// of the three, or `no_row` if there is none.
+std::vector<std::uint32_t> best_analogy_rows(const Analogies& analogies, unsigned threads = 0);
 
 }  // namespace w2v

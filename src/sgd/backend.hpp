@@ -26,6 +26,20 @@ class NoDevice : public DeviceError {
   using DeviceError::DeviceError;
 };
 
+/// A kernel or the card has failed in a way that ends all use of CUDA in this process.
+class DeviceFault : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+/// How a back end trains.
+struct BackendFacts {
+  Precision precision = Precision::float32;
+  std::uint32_t blocks_in_flight = 1;  ///< On a GPU.
+  std::span<const Damping> damping;    ///< Of the first rows. See `hot_row_damping`.
+  bool is_paged = false;
+};
+
 /// Trains one job on one device. Making one plans its memory and loads the weights; the job and
 /// the weights must outlive it. Only `submit` may be called from several threads at once.
 class Backend {
@@ -35,6 +49,7 @@ class Backend {
   virtual std::string name() const = 0;         ///< "cpu" or "cuda:N".
   virtual std::string description() const = 0;  ///< The hardware and the memory plan, in one line.
   virtual std::uint64_t device_bytes() const { return 0; }
+  virtual BackendFacts facts() const { return {}; }
 
   /// Trains on the batch, now or later; the caller may reuse it on return. `worker` tells the
   /// calling threads apart, and is less than the number that the back end was made for.
@@ -50,6 +65,10 @@ class Backend {
   /// After `wait`: for each of these input rows, the `k` nearest, itself included.
   virtual std::vector<std::vector<Match>> nearest(std::span<const std::uint32_t> rows,
                                                   std::size_t k) = 0;
+  /// After `read_weights`: as `best_analogy_rows`.
+  virtual std::vector<std::uint32_t> answer(const Analogies& analogies) {
+    return best_analogy_rows(analogies);
+  }
 };
 
 /// `Backend::nearest`, on the host.

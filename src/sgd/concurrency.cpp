@@ -5,22 +5,22 @@
 
 namespace w2v {
 
-std::uint32_t windows_in_flight(double trained_tokens, std::uint32_t device_capacity) {
-  constexpr double tokens_per_window = 4000;
+std::uint32_t blocks_in_flight(double trained_tokens, std::uint32_t device_capacity) {
+  constexpr double tokens_per_block = 1000 * block_tokens;
   return static_cast<std::uint32_t>(
-      std::clamp<double>(trained_tokens / tokens_per_window, 1, device_capacity));
+      std::clamp<double>(trained_tokens / tokens_per_block, 1, device_capacity));
 }
 
-std::vector<Damping> hot_row_damping(const Objective& objective, std::uint32_t windows) {
-  constexpr double allowed_hits = 3;
-  const double others = windows - 1;  // a window alone is plain gradient descent
-  const auto scale = [](double hits) {
+std::vector<Damping> hot_row_damping(const Job& job, std::uint32_t blocks) {
+  const double allowed_hits = 20 * std::min(1.0, 0.05 / job.learning_rate);
+  const double other_tokens = (blocks - 1.0) * block_tokens;  // a block alone needs no damping
+  const auto scale = [&](double hits) {
     return hits > allowed_hits ? static_cast<float>(allowed_hits / hits) : 1.0F;
   };
 
-  std::vector<Damping> damping(objective.shapes().output_rows);
+  std::vector<Damping> damping(job.objective.shapes().output_rows);
   for (std::uint32_t word = 0; word < damping.size(); ++word) {
-    const PerTable hits = objective.hits(word, others);
+    const PerTable hits = job.objective.hits(word, other_tokens);
     damping[word] = {scale(hits.input), scale(hits.output)};
   }
   while (!damping.empty() && damping.back().input == 1 && damping.back().output == 1) {

@@ -1,24 +1,24 @@
-// How a job stays sound when many windows, threads or machines train at once.
+// How a job stays sound when many blocks, threads or machines train at once.
 //
-// Every window in flight takes its gradient from the same stale copy of a frequent word's row, and
+// Every block in flight takes its gradient from the same stale copy of a frequent word's row, and
 // all of their steps are added. Past a few dozen, that sum overshoots and the row diverges.
 #pragma once
 
 #include <vector>
 
-#include "sgd/objective.hpp"
+#include "sgd/job.hpp"
 
 namespace w2v {
 
-/// As many as the device can hold, but few enough for the corpus: each needs thousands of steps an
+/// As many as the device can hold, but few enough for the corpus: each needs a thousand steps an
 /// epoch, or too little is learned between one reading of a row and the next.
-std::uint32_t windows_in_flight(double trained_tokens, std::uint32_t device_capacity);
+std::uint32_t blocks_in_flight(double trained_tokens, std::uint32_t device_capacity);
 
-/// Scales each row's steps by min(1, H / hits), where `hits` is how many of the windows in flight
-/// are expected to be using it. So a hot row moves by about H steps at a time, however many
-/// windows push it, and all other rows move as they would on the CPU. The list ends with the
-/// last row that is damped.
-std::vector<Damping> hot_row_damping(const Objective& objective, std::uint32_t windows);
+/// Scales each row's steps by min(1, H / hits), where `hits` is how many uses of it are expected in
+/// the other blocks in flight. So a hot row moves by about H steps at a time, however many blocks
+/// push it, and all other rows move as they would on the CPU. The list ends with the last row that
+/// is damped.
+std::vector<Damping> hot_row_damping(const Job& job, std::uint32_t blocks);
 
 /// What to multiply the sum of N workers' changes to a row by, when each trained a copy of it.
 ///

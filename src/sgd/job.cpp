@@ -28,7 +28,9 @@ std::optional<double> measure_contexts(const CorpusData& corpus, const Options& 
   double contexts = 0;
   for (const Span& span : std::span(batch.spans, batch.span_count)) {
     tokens += span.length;
-    contexts += Objective::contexts_in_line(options, span.length);
+    for (const Token& token : std::span(batch.tokens + span.begin, span.length)) {
+      if (token.before == 0) contexts += Objective::contexts_in_line(options, token.after + 1);
+    }
   }
   return contexts > 0 ? std::optional(contexts / tokens) : std::nullopt;
 }

@@ -14,6 +14,12 @@ Objective::Objective(std::span<const std::uint64_t> counts, const Subsampling& s
       token_shares_(subsampling.shares),
       contexts_(contexts) {}
 
+Objective::Objective(const Rule& rule, std::uint32_t words)
+    : rule_(rule),
+      noise_(std::vector<std::uint64_t>(words, 1), 1),
+      token_shares_(noise_.shares),
+      contexts_(rule.window + 1) {}
+
 // Shared negatives add noise, which grows with the rate and with the negatives that a token should
 // meet, and falls as K grows. The decay takes some of it out again. docs/performance.md has the
 // measurements behind both.
@@ -45,7 +51,7 @@ double Objective::contexts_in_prose(const Options& options) {
 }
 
 double Objective::untrained_loss() const {
-  return rule_.targets() * std::numbers::ln2;
+  return (rule_.negative + 1) * std::numbers::ln2;
 }
 
 double Objective::target_rate(std::uint32_t word) const {
@@ -53,7 +59,7 @@ double Objective::target_rate(std::uint32_t word) const {
 }
 
 PerTable Objective::products(std::uint32_t row) const {
-  return {contexts_ * token_shares_[row] * rule_.targets(), contexts_ * target_rate(row)};
+  return {contexts_ * token_shares_[row] * (rule_.negative + 1), contexts_ * target_rate(row)};
 }
 
 PerTable Objective::hits(std::uint32_t row, double tokens) const {
@@ -64,23 +70,19 @@ double Objective::traffic_share(std::size_t rows) const {
   const auto sum = [&](const std::vector<float>& shares) {
     return std::accumulate(shares.begin(), shares.begin() + rows, 0.0);
   };
-  return (2 * sum(token_shares_) + rule_.negative * sum(noise_.shares)) / (rule_.negative + 2);
+  const double drawn = static_cast<double>(rule_.shared_negatives) / block_tokens;
+  return (2 * sum(token_shares_) + drawn * sum(noise_.shares)) / (2 + drawn);
 }
 
-std::uint64_t Objective::most_tiles() const {
-  const std::uint64_t contexts = std::min<std::uint64_t>(2ULL * rule_.window, max_span_tokens - 1);
-  return (contexts + tile_contexts - 1) / tile_contexts *
-         ((rule_.targets() + tile_targets - 1) / tile_targets);
+std::size_t Objective::draws_in(const Span& span) const {
+  return std::size_t{blocks_in(span.length)} * rule_.shared_negatives;
 }
 
-void Objective::draw_targets(const Span& span, const std::uint32_t* tokens,
-                             std::uint32_t* targets) const {
-  for (std::uint32_t i = 0; i < span.length; ++i) {
-    Bits128 bits = philox(rule_.seed, span.position + i, 0, Stream::window);
-    *targets++ = tokens[i];
-    for (std::uint32_t k = 1; k <= rule_.negative; ++k) {
-      if (k % 4 == 0) bits = philox(rule_.seed, span.position + i, k / 4, Stream::window);
-      *targets++ = negative_word(negatives(), bits.word[k % 4]);
+void Objective::draw(const Span& span, std::uint32_t* words) const {
+  for (std::uint32_t first = 0; first < span.length; first += block_tokens) {
+    for (std::uint32_t group = 0; 4 * group < rule_.shared_negatives; ++group) {
+      const Bits128 bits = philox(rule_.seed, span.position + first, group, Stream::negatives);
+      for (const std::uint32_t draw : bits.word) *words++ = negative_word(negatives(), draw);
     }
   }
 }

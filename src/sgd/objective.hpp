@@ -2,7 +2,7 @@
 // kernels get the same as plain data: a `Rule` and an `AliasTable`.
 #pragma once
 
-#include "kernels/common/block_rule.hpp"
+#include "kernels/common/rule.hpp"
 #include "sgd/sampling.hpp"
 #include "sgd/weights.hpp"
 #include "w2v/options.hpp"
@@ -21,6 +21,8 @@ class Objective {
   /// `contexts` is the mean number that a token has: see `measure_contexts`.
   Objective(std::span<const std::uint64_t> counts, const Subsampling& subsampling,
             const Options& options, double contexts);
+  /// For a self-test: this rule, on a few words that are equally common.
+  Objective(const Rule& rule, std::uint32_t words);
 
   static Rule rule_for(const Options& options, double contexts);
   /// The contexts that all tokens of a line have between them, on average over the draws.
@@ -42,15 +44,13 @@ class Objective {
   PerTable hits(std::uint32_t row, double tokens) const;
   /// The share of all row accesses that fall on the first `rows` rows.
   double traffic_share(std::size_t rows) const;
-  /// The most tiles that one token can cost.
-  std::uint64_t most_tiles() const;
 
-  std::uint32_t targets_per_token() const { return rule_.targets(); }
-  /// Writes the output rows that each of the span's `tokens` touches.
-  void draw_targets(const Span& span, const std::uint32_t* tokens, std::uint32_t* targets) const;
+  /// The output rows that a span touches besides its own tokens', block by block.
+  std::size_t draws_in(const Span& span) const;
+  void draw(const Span& span, std::uint32_t* words) const;
 
  private:
-  /// How often a window has this word as a target, on average.
+  /// How often a pair has this word as its positive or as a negative, on average.
   double target_rate(std::uint32_t word) const;
 
   Rule rule_;

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/select.hpp"
 #include "base/os/threads.hpp"
 
 namespace w2v {
 
 std::unique_ptr<Backend> Executor::start(const TrainContext& context, Observer& observer) {
-  return make_backend(context.job, context.weights, context.options, observer);
+  return device_.value().make_backend(context.job, context.weights, context.options, observer);
 }
 
 StepResult Executor::train(const TrainContext& context, Backend& backend, std::uint64_t begin,

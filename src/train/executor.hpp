@@ -1,6 +1,7 @@
 // The one seam between a run and the processes that train it.
 #pragma once
 
+#include "backends/select.hpp"
 #include "sgd/job.hpp"
 #include "sgd/run_steps.hpp"
 #include "w2v/train.hpp"
@@ -33,6 +34,8 @@ class Executor {
   virtual ~Executor() = default;
 
   virtual unsigned size() const { return 1; }
+  /// Before the corpus is read: begins to ready the devices.
+  virtual void prepare(const Options& options) { device_.emplace(options); }
   /// Returns what this process keeps of the corpus: its vocabulary and block 0, at least.
   virtual Corpus share_out(const Corpus& corpus, Observer& /*observer*/) { return corpus; }
   /// Once the weights have their first values: makes this process's back end.
@@ -41,6 +44,9 @@ class Executor {
   /// weights hold every step before the result's end and none after.
   virtual StepResult train(const TrainContext& context, Backend& backend, std::uint64_t begin,
                            std::uint64_t end, const Tick& tick);
+
+ private:
+  std::optional<DeviceChoice> device_;
 };
 
 /// The public `train`, with this executor.

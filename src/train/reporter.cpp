@@ -22,9 +22,9 @@ void show_first_tokens(const Corpus& corpus, const Rule& rule, Observer& observe
   std::string pairs;
   for (std::uint32_t i = 0, shown = 0; i < length; ++i) {
     tokens += fmt::format(" {} ({})", corpus.word(entries[i]), entries[i]);
-    const Contexts contexts(i, rule.window, length);
-    for (std::uint32_t c = 0; c < contexts.size() && shown < 12; ++c, ++shown) {
-      pairs += fmt::format("{} {} -> {}", shown > 0 ? "," : "", corpus.word(entries[contexts[c]]),
+    for (std::uint32_t j = i - std::min(i, rule.window); j < length && j <= i + rule.window; ++j) {
+      if (j == i || shown == 12) continue;
+      pairs += fmt::format("{} {} -> {}", shown++ > 0 ? "," : "", corpus.word(entries[j]),
                            corpus.word(entries[i]));
     }
   }

@@ -22,6 +22,7 @@ Model train(const std::vector<std::filesystem::path>& paths, const Options& opti
   validate(options);
   const CorpusFiles source(paths);
   const Preflight run = preflight(options, options, source.files, observer);
+  executor.prepare(run.options);
   const Corpus corpus = executor.share_out(read_corpus(source, options, observer), observer);
   return train_on(corpus, run, executor, observer);
 }
@@ -30,6 +31,7 @@ Model train(const Corpus& corpus, const Options& options, Observer& observer) {
   validate(options);
   const Preflight run = preflight(options, corpus.data().options, corpus.data().sources, observer);
   Executor this_process;
+  this_process.prepare(run.options);
   return train_on(corpus, run, this_process, observer);
 }
 

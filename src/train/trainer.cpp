@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/os/threads.hpp"
+#include "query/evaluate.hpp"
 
 namespace w2v {
 
@@ -120,12 +121,14 @@ void Trainer::report() {
                 words(step_) - words(start_.step)};
   if (loss_.pairs > 0) report.loss = loss_.loss / loss_.pairs;
   report.device_bytes = backend_->device_bytes();
-  report.watched = watch_list_.neighbours(*backend_);
   if (!options_.eval.empty()) {
     backend_->read_weights();
     const Model model = start_.warm_start.whole(weights_, {});
-    for (const auto& file : options_.eval) report.scores.push_back(model.evaluate(file));
+    for (const auto& file : options_.eval) {
+      report.scores.push_back(evaluate(model, file, std::bind_front(&Backend::answer, &*backend_)));
+    }
   }
+  report.watched = watch_list_.neighbours(*backend_);
   observer_.report(report);
 }
 

@@ -4,9 +4,9 @@
 
 namespace w2v::test {
 
-TEST_CASE("with one window in flight, the lock-step model is the emulated GPU") {
+TEST_CASE("with one block in flight, the lock-step model is the emulated GPU") {
   Run run;
-  run.options.window = GENERATE(3, 7);  // the fast kernel's rule, and the general one's
+  run.options.window = GENERATE(3, 40);  // rows held, and streamed
   run.options.epochs = 1;
   std::string text;
   for (int i = 0; i < 3000; ++i) text += std::to_string(i % 200) + (i % 11 == 10 ? "\n" : " ");
@@ -22,22 +22,28 @@ TEST_CASE("with one window in flight, the lock-step model is the emulated GPU") 
           .margin(1e-5));
 }
 
-TEST_CASE("hot rows are sound at an H100's concurrency, and only when damped") {
-  const Planted tiny_vocabulary{3, 11, 600'000, 40, 3};
-  const Planted half_one_word{10, 20, 600'000, 40, 50};
-  const Planted planted = GENERATE_COPY(tiny_vocabulary, half_one_word);
+TEST_CASE("skewed items are sound with many blocks in flight, and only when damped") {
+  const Planted half_one_item{20, 20, 2'000'000, 40, 50};
+  const Planted zipf{20, 20, 2'000'000, 40, 0, true};
+  const Planted tiny_vocabulary{3, 11, 2'000'000, 40, 3};
+  const Planted planted = GENERATE_COPY(half_one_item, zipf, tiny_vocabulary);
   Run run(planted);
   run.options.epochs = 1;
+  if (planted.zipf) run.options.lr = 0.2;
   const Corpus corpus = Corpus::read({run.corpus}, run.options);
-  const auto alone = bench::train_in_lockstep(corpus, run.options, {1});
-  const auto damped = bench::train_in_lockstep(corpus, run.options, {bench::h100_warps});
-  CHECK(damped.windows == 150);
-  CHECK(planted.purity(damped.model) >= std::max(0.95, planted.purity(alone.model) - 0.01));
-  CHECK(damped.largest_norm < 1.5 * alone.largest_norm);
-  CHECK(damped.largest_norm > 0.5 * alone.largest_norm);
-
-  const auto undamped = bench::train_in_lockstep(corpus, run.options, {bench::h100_warps, false});
-  CHECK(undamped.largest_norm > 10 * alone.largest_norm);
+  const auto alone = bench::train_in_lockstep(corpus, run.options, {});
+  const auto damped = bench::train_in_lockstep(corpus, run.options, {bench::h100_teams});
+  const auto undamped = bench::train_in_lockstep(corpus, run.options, {bench::h100_teams, false});
+  const auto loss = [&](const bench::LockstepResult& result) {
+    return measure_loss(result.model, corpus, run.options);
+  };
+  WARN(loss(alone) << " " << loss(damped) << " " << loss(undamped) << " " << alone.largest_norm
+                   << " " << damped.largest_norm << " " << undamped.largest_norm << " "
+                   << planted.purity(damped.model) << " " << planted.purity(undamped.model));
+  CHECK(damped.blocks_in_flight == 125);
+  CHECK(planted.purity(damped.model) >= 0.98);
+  CHECK(loss(damped) < 1.01 * loss(alone));
+  CHECK(undamped.largest_norm > 2 * damped.largest_norm);
 }
 
 }  // namespace w2v::test

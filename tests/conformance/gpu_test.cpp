@@ -3,6 +3,8 @@
 
 #include "backends/cuda/cards.hpp"
 #include "conformance/trial.hpp"
+#include "sgd/batch.hpp"
+#include "support/models.hpp"
 #include "support/test.hpp"
 
 namespace w2v::test {
@@ -14,8 +16,16 @@ Options on_gpu() {
   return options;
 }
 
+/// A kernel that fails its self-test must not pass for the one that stands in for it.
+std::unique_ptr<Backend> make_gpu_with(const Options& options, const Job& job, Weights& weights) {
+  MessageLog log;
+  auto backend = CudaStart(options).make_backend(job, weights, options, log);
+  REQUIRE_THAT(log.warnings, !ContainsSubstring("self-test"));
+  return backend;
+}
+
 std::unique_ptr<Backend> make_gpu(const Job& job, Weights& weights) {
-  return make_cuda_backend(job, weights, on_gpu(), no_observer());
+  return make_gpu_with(on_gpu(), job, weights);
 }
 
 /// Only the want of a card is a reason to skip. One that then misbehaves fails the test.
@@ -35,18 +45,25 @@ TEST_CASE("the GPU matches the reference", "[gpu]") {
   for (const Shape& shape : conformance_shapes()) check_conformance(shape, make_gpu);
 }
 
-TEST_CASE("many warps take every window once, and lose no step", "[gpu]") {
+TEST_CASE("the GPU matches the reference at every dim", "[.every-dim]") {
   if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
-  check_concurrent_conformance({100, 5, 5}, make_gpu);
-  check_concurrent_conformance({40, 7, 8}, make_gpu);
+  for (std::uint32_t dim = 1; dim <= 1024; ++dim) {
+    check_conformance({.dim = dim, .window = 5, .negative = 5, .line_lengths = {21, 3}}, make_gpu);
+  }
 }
 
-TEST_CASE("paged rows give what resident ones do, bit for bit", "[gpu]") {
+TEST_CASE("many teams take every block once, and lose no step", "[gpu][order]") {
+  if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
+  check_concurrent_conformance({100, 5, 5}, make_gpu);
+  check_concurrent_conformance({40, 20, 4}, make_gpu);
+}
+
+// Not to the bit: the steps of a word that repeats in a block are added in any order.
+TEST_CASE("paged rows give what resident ones do", "[gpu][order]") {
   if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
   Options options = on_gpu();
   options.dim = 20;
-  options.window = GENERATE(5, 6);
-  // Few enough tokens for one window in flight, among 60,000 words of which most never occur.
+  // Few enough tokens for one block in flight, among 60,000 words of which most never occur.
   std::vector<std::uint64_t> counts(60'000);
   std::vector<std::uint32_t> words;
   for (std::uint32_t word = 0; word < counts.size(); word += 149)
@@ -57,56 +74,92 @@ TEST_CASE("paged rows give what resident ones do, bit for bit", "[gpu]") {
     options.gpu_memory = cap;
     Weights weights(job.objective.shapes());
     weights.randomize(1, 1);
-    const auto backend = make_cuda_backend(job, weights, options, no_observer());
-    CHECK((backend->description().find("resident") != std::string::npos) == (cap > 0));
+    const auto backend = make_gpu_with(options, job, weights);
+    CHECK(backend->facts().is_paged == (cap > 0));
     // Launches are a few spans each, and all draw on the same 403 words.
     std::mt19937 random(2);
-    std::vector<std::uint32_t> tokens(90);
+    std::vector<std::uint32_t> line(24);
     for (std::uint32_t i = 0; i < 40; ++i) {
-      for (std::uint32_t& token : tokens) token = words[random() % words.size()];
-      const Span span{std::uint64_t{i} * max_span_tokens, 0, 90, 0.2F};
-      backend->submit(0, {tokens.data(), &span, 1});
+      for (std::uint32_t& token : line) token = words[random() % words.size()];
+      Batch batch;
+      batch.begin_span(std::uint64_t{i} * max_span_tokens, 0.2F);
+      batch.add_line(line);
+      backend->submit(0, batch.view());
       if (i == 24) backend->wait();
     }
-    const double loss = backend->wait().loss;
+    backend->wait();
     backend->read_weights();
-    const auto in = weights.input.floats();
-    const auto out = weights.output.floats();
-    return std::tuple(static_cast<float>(loss), std::vector(in.begin(), in.end()),
-                      std::vector(out.begin(), out.end()));
+    std::vector<float> floats(weights.input.floats().begin(), weights.input.floats().end());
+    floats.insert(floats.end(), weights.output.floats().begin(), weights.output.floats().end());
+    return floats;
   };
-  const auto resident = train(0);
-  CHECK(std::get<2>(resident)[std::size_t{words.back()} * 32] != 0);
-  CHECK((train(2 * counts.size() * 32 * sizeof(float) / 4) == resident));
+  const std::vector<float> resident = train(0);
+  CHECK(std::abs(resident[(counts.size() + words.back()) * 32]) > 1e-3);
+  CHECK(largest_difference(train(2 * counts.size() * 32 * sizeof(float) / 4), resident) < 3e-5);
 }
 
-TEST_CASE("the GPU finds the neighbours that the host does", "[gpu]") {
+TEST_CASE("the GPU finds the neighbours that the host does", "[gpu][order]") {
   if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
-  // More than one tile of rows and of queries, a padded stride, a zero row, and a tie.
-  Options options = on_gpu();
-  options.dim = 21;
-  const Job job(std::vector<std::uint64_t>(17'000, 1), options);
-  Weights weights(job.objective.shapes());
-  weights.randomize(3, 1);
-  std::ranges::fill(weights.input.row(5), 0);
-  std::ranges::copy(weights.input.row(1), weights.input.row(2).begin());
-  std::vector<std::uint32_t> rows{1, 5, 16'999};
-  for (std::uint32_t row = 100; rows.size() < 19; row += 997) rows.push_back(row);
+  // More than one tile of rows and of queries, a padded stride, a zero row, a huge one, and a tie.
+  const std::size_t rows = 4500, dim = 21, stride = 24, k = 9;
+  std::vector<float> values = normal_values(rows * stride, 3);
+  std::fill_n(&values[5 * stride], dim, 0);
+  std::copy_n(&values[1 * stride], dim, &values[4400 * stride]);
+  for (float& x : std::span(values).subspan(7 * stride, dim)) x *= 1e30F;
+  const MatrixView table{values.data(), rows, dim, stride};
+  const MatrixView queries = rows_from(table, 0, 2100);
 
-  MessageLog log;
-  const auto backend = make_cuda_backend(job, weights, options, log);
-  const auto found = backend->nearest(rows, 9);
-  if (log.notes.find("cuBLAS is not installed") != std::string::npos) W2V_SKIP(log.notes);
-  CHECK(log.notes.empty());
-  const auto expected = nearest_on_host(weights.input.view(), rows, 9, 1);
-  for (std::size_t q = 0; q < rows.size(); ++q) {
-    REQUIRE(found[q].size() == 9);
-    for (std::size_t i = 0; i < 9; ++i) {
-      CAPTURE(q, i);
-      CHECK(found[q][i].row == expected[q][i].row);
-      CHECK(found[q][i].cosine == Approx(expected[q][i].cosine).margin(1e-5));
+  NearestRows search;
+  try {
+    search = make_cuda_search(table, k, on_gpu(), no_observer());
+  } catch (const DeviceError& error) {
+    if (std::string_view(error.what()).ends_with("cuBLAS is not installed")) W2V_SKIP(error.what());
+    throw;
+  }
+  const auto found = search(queries);
+  const auto expected = nearest_rows(table, queries, k, 1);
+  for (std::size_t q = 0; q < queries.rows; ++q) {
+    CAPTURE(q);
+    REQUIRE(found[q].size() == k);
+    for (std::size_t i = 0; i < k; ++i) {
+      REQUIRE(found[q][i].cosine == Approx(expected[q][i].cosine).margin(1e-5));
+      // Only rows that all but tie may change places.
+      const auto near = [&](std::size_t j) {
+        return j >= k || std::abs(expected[q][j].cosine - expected[q][i].cosine) < 1e-5;
+      };
+      if (q == 1 || q == 5 || !(near(i + 1) || (i > 0 && near(i - 1)))) {
+        REQUIRE(found[q][i].row == expected[q][i].row);
+      }
     }
   }
+}
+
+TEST_CASE("the GPU answers analogies as the host does", "[gpu][order]") {
+  if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
+  Options options = on_gpu();
+  options.dim = 21;
+  options.eval = {"questions"};
+  const Job job(std::vector<std::uint64_t>(9000, 1), options);
+  Weights weights(job.objective.shapes());
+  weights.randomize(3, 1);
+  constexpr std::uint32_t words = 50;
+  std::vector<std::uint32_t> word_of_row(8500, no_row);
+  for (std::uint32_t r = 0; r < word_of_row.size(); r += r < words ? 1 : 3)
+    word_of_row[r] = r % words;
+  std::vector<Offset> questions;
+  for (std::uint32_t i = 0; i < 300; ++i)
+    questions.push_back({i % words, i / 6, (3 * i + 1) % words});
+  const Analogies analogies{rows_from(weights.input.view(), 0, word_of_row.size()), word_of_row,
+                            rows_from(weights.input.view(), 0, words), questions};
+  const std::vector<std::uint32_t> expected = best_analogy_rows(analogies);
+
+  MessageLog log;
+  const auto backend = CudaStart(options).make_backend(job, weights, options, log);
+  // From here on, only the device has these rows.
+  for (std::size_t r = words; r < 9000; ++r) std::ranges::fill(weights.input.row(r), 0);
+  const std::vector<std::uint32_t> found = backend->answer(analogies);
+  if (log.notes.find("cuBLAS is not installed") != std::string::npos) W2V_SKIP(log.notes);
+  CHECK(found == expected);
 }
 
 }  // namespace w2v::test

@@ -5,48 +5,101 @@
 #include "support/test.hpp"
 
 namespace w2v::test {
+namespace {
 
-TEST_CASE("the reference steps down the gradient of its loss") {
+using reference::Tables;
+constexpr std::size_t table_rows = 3;
+constexpr std::size_t row_size = 7;
+constexpr double tiny_rate = 1e-7;  // far from the limit
+
+Tables random_tables() {
   std::mt19937 random(5);
   std::normal_distribution<double> normal(0, 0.6);
-  reference::Tables tables{std::vector(3, reference::Row(7)), std::vector(3, reference::Row(7))};
+  const std::vector zeros(table_rows, reference::Row(row_size));
+  Tables tables{zeros, zeros};
   for (auto* table : {&tables.input, &tables.output}) {
     for (auto& row : *table) std::generate(row.begin(), row.end(), [&] { return normal(random); });
   }
-  // A word repeats on each side.
-  const std::vector<std::size_t> contexts{0, 1, 0, 2};
-  const std::vector<reference::Target> targets{{0, +1}, {1, -1}, {2, -1}, {1, -1}};
-  const auto total_loss = [&] {
-    double sum = 0;
-    for (const std::size_t c : contexts) {
-      for (const auto& [word, label] : targets) {
-        sum += reference::loss(tables.input[c], tables.output[word], label);
-      }
-    }
-    return sum;
-  };
+  return tables;
+}
 
-  constexpr double rate = 1e-7;
-  reference::Tables stepped = tables;
-  std::vector<reference::Row*> rows;
-  rows.reserve(contexts.size());
-  for (const std::size_t c : contexts) rows.push_back(&stepped.input[c]);
-  CHECK(reference::step_tile(rows, targets, stepped.output, rate) == Approx(total_loss()));
+/// Words repeat on each side, and some negatives are also positives.
+reference::Block small_block() {
+  return {
+      {0, 1, 0}, {1, 2, 2, 0}, {{0, 1, +1, 1}, {0, 0, +1, 0.5}, {1, 0, +1, 1}, {2, 2, +1, 0.25}}};
+}
 
-  for (const auto side : {&reference::Tables::input, &reference::Tables::output}) {
-    for (std::size_t i = 0; i < 21; ++i) {
+/// Holds the step from `tables` to `stepped` to the gradient of `loss`, by finite differences.
+template <class Loss>
+void check_gradient(Tables tables, const Tables& stepped, Loss loss) {
+  for (const auto side : {&Tables::input, &Tables::output}) {
+    for (std::size_t i = 0; i < table_rows * row_size; ++i) {
       constexpr double h = 1e-5;
-      double& weight = (tables.*side)[i / 7][i % 7];
+      double& weight = (tables.*side)[i / row_size][i % row_size];
       const double original = weight;
       weight = original + h;
-      const double above = total_loss();
+      const double above = loss(tables);
       weight = original - h;
-      const double below = total_loss();
+      const double below = loss(tables);
       weight = original;
-      const double step = (stepped.*side)[i / 7][i % 7] - original;
-      CHECK(-step / rate == Approx((above - below) / (2 * h)).margin(1e-5));
+      const double step = (stepped.*side)[i / row_size][i % row_size] - original;
+      CHECK(-step / tiny_rate == Approx((above - below) / (2 * h)).margin(1e-5));
     }
   }
+}
+
+}  // namespace
+
+TEST_CASE("a block steps down the gradient of its loss and its decay") {
+  const Rule rule{.negative = 5, .output_decay = GENERATE(0.0F, 0.25F)};
+  const reference::Block block = small_block();
+  Tables stepped = random_tables();
+  reference::step_block(block, rule, tiny_rate, {}, stepped);
+  check_gradient(random_tables(), stepped, [&](const Tables& tables) {
+    double penalty = 0;
+    for (const reference::Pairing& pair : block.positives) {
+      const reference::Row& own = tables.output[block.words[pair.token]];
+      penalty += rule.output_decay * pair.weight * reference::dot(own, own) / 2;
+    }
+    return reference::block_loss(block, rule, tables) + penalty;
+  });
+}
+
+TEST_CASE("over all draws, a block with its control variate takes word2vec's step") {
+  const Rule rule{.negative = 5};
+  const std::vector<double> noise{0.5, 0.3, 0.2};
+  const Tables start = random_tables();
+  reference::Row usual(row_size);
+  for (std::size_t w = 0; w < table_rows; ++w)
+    reference::add_scaled(usual, noise[w], start.output[w]);
+
+  Tables mean = start;
+  reference::Block block = small_block();
+  for (std::uint32_t draws = 0; draws < 3 * 3 * 3 * 3; ++draws) {
+    block.negatives = {draws % 3, draws / 3 % 3, draws / 9 % 3, draws / 27};
+    double chance = 1;
+    for (const std::uint32_t word : block.negatives) chance *= noise[word];
+    Tables stepped = start;
+    reference::step_block(block, rule, tiny_rate, usual, stepped);
+    for (const auto side : {&Tables::input, &Tables::output}) {
+      for (std::size_t w = 0; w < table_rows; ++w) {
+        reference::add_scaled((stepped.*side)[w], -1, (start.*side)[w]);
+        reference::add_scaled((mean.*side)[w], chance, (stepped.*side)[w]);
+      }
+    }
+  }
+  check_gradient(start, mean, [&](const Tables& tables) {
+    double total = 0;
+    for (const auto& [token, positive, label, weight] : block.positives) {
+      const reference::Row& x = tables.input[block.words[token]];
+      total += weight * reference::loss(x, tables.output[positive], +1);
+      for (std::uint32_t w = 0; w < table_rows; ++w) {
+        if (w != positive)
+          total += weight * rule.negative * noise[w] * reference::loss(x, tables.output[w], -1);
+      }
+    }
+    return total;
+  });
 }
 
 TEST_CASE("Philox gives the published answers") {

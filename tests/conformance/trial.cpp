@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "reference/block_reference.hpp"
-#include "sgd/concurrency.hpp"
+#include "reference/reference.hpp"
+#include "sgd/batch.hpp"
 #include "support/test.hpp"
 
 namespace w2v::test {
@@ -30,6 +30,24 @@ std::vector<reference::Row> rows_of(const Table& table) {
   return rows;
 }
 
+/// Positions cross 2^32. The lines but the last are of one span, as far as they fit.
+Batch batch_for(const Shape& shape, std::mt19937& random) {
+  Batch batch;
+  std::uint64_t position = (std::uint64_t{1} << 32) - max_span_tokens;
+  std::uint32_t room = 0;
+  for (const std::uint32_t& length : shape.line_lengths) {
+    if (length > room || &length == &shape.line_lengths.back() || shape.span_for_each_line) {
+      batch.begin_span(position, shape.learning_rate / (position >> 32 == 0 ? 1 : 2));
+      position += room = max_span_tokens;
+    }
+    std::vector<std::uint32_t> words(length);
+    for (std::uint32_t& word : words) word = 1 + random() % shape.words;
+    batch.add_line(words);
+    room -= length;
+  }
+  return batch;
+}
+
 struct Trial {
   Trial(const Shape& shape, const MakeBackend& make)
       : job(job_for(shape)), weights(job.objective.shapes()) {
@@ -41,39 +59,22 @@ struct Trial {
     }
     expected = before = {rows_of(weights.input), rows_of(weights.output)};
 
-    // Positions cross 2^32. The lines but the last are of one step, as far as they fit.
-    std::vector<std::uint32_t> tokens;
-    std::vector<Span> spans;
-    std::uint64_t position = (std::uint64_t{1} << 32) - max_span_tokens;
-    for (const std::uint32_t length : shape.span_lengths) {
-      if (spans.size() + 1 == shape.span_lengths.size() ||
-          position % max_span_tokens + length > max_span_tokens) {
-        position += max_span_tokens - position % max_span_tokens;
-      }
-      spans.push_back({position, static_cast<std::uint32_t>(tokens.size()), length,
-                       shape.learning_rate / (position >> 32 == 0 ? 1 : 2)});
-      position += length;
-      for (std::uint32_t i = 0; i < length; ++i) tokens.push_back(1 + random() % shape.words);
-    }
-    const auto span_count = static_cast<std::uint32_t>(spans.size());
-
+    const Batch batch = batch_for(shape, random);
+    const auto [tokens, spans, span_count] = batch.view();
     const std::unique_ptr<Backend> backend = make(job, weights);
     description = backend->description();
-    backend->submit(0, {tokens.data(), spans.data(), span_count - 1});
-    backend->submit(0, {tokens.data(), &spans.back(), 1});
+    const BackendFacts facts = backend->facts();
+    rounding = std::ldexp(1, -static_cast<int>(facts.precision));
+    blocks_in_flight = facts.blocks_in_flight;
+    damping.assign(facts.damping.begin(), facts.damping.end());
+
+    backend->submit(0, {tokens, spans, span_count - 1});
+    backend->submit(0, {tokens, spans + span_count - 1, 1});
     loss = backend->wait();
     backend->read_weights();
     actual = {rows_of(weights.input), rows_of(weights.output)};
-
-    const bool fast = description.find("fast kernel") != std::string::npos;
-    const BatchView batch{tokens.data(), spans.data(), span_count};
-    const Objective& objective = job.objective;
     expected_loss =
-        backend->name() == "cpu"
-            ? reference::train_blocks(expected, objective.rule(), objective.negatives(), batch)
-            : reference::train(
-                  expected, objective.rule(), objective.negatives(), batch,
-                  fast ? reference::Repeats::private_copies : reference::Repeats::in_place);
+        reference::train(expected, job.objective.rule(), job.objective.negatives(), batch.view());
   }
 
   void check_guards() {
@@ -94,6 +95,9 @@ struct Trial {
   Job job;
   Weights weights;
   std::string description;
+  double rounding;  // of an operand, relatively
+  std::uint32_t blocks_in_flight;
+  std::vector<Damping> damping;
   reference::Tables before, expected, actual;
   LossSum loss, expected_loss;
 };
@@ -111,13 +115,13 @@ double distance(const reference::Row& a, const reference::Row& b, const referenc
 
 std::vector<Shape> conformance_shapes() {
   std::vector<Shape> shapes;
-  for (const std::uint32_t dim : {1, 31, 100, 128, 200, 256, 300, 1024}) {
+  for (const std::uint32_t dim : {1, 31, 65, 100, 128, 129, 256, 300, 321, 1024}) {
     shapes.push_back({dim, 5, 5});
-    shapes.push_back({.dim = dim, .window = 8, .negative = 7, .words = 4, .span_lengths = {19, 3}});
+    shapes.push_back({.dim = dim, .window = 8, .negative = 7, .words = 4, .line_lengths = {19, 3}});
   }
   for (std::uint32_t negative = 1; negative <= 25; ++negative) {
-    shapes.push_back({.dim = 40, .window = 3, .negative = negative, .span_lengths = {9, 2}});
-    shapes.push_back({.dim = 40, .window = 6, .negative = negative, .span_lengths = {9, 2}});
+    shapes.push_back({.dim = 40, .window = 3, .negative = negative, .line_lengths = {9, 2}});
+    shapes.push_back({.dim = 40, .window = 6, .negative = negative, .line_lengths = {9, 2}});
   }
   for (const std::uint32_t window : {1, 2, 4, 5, 6, 11, 40}) {
     shapes.push_back({64, window, 5, 3});
@@ -129,6 +133,16 @@ std::vector<Shape> conformance_shapes() {
     shapes.push_back({8, window, 2, 500, false, 1.5, {max_span_tokens, 5}});
   }
   shapes.push_back({20, 5, 5, 30, false, 1.5, {3, 6, 1, 1, 2, 4, 4, 6, 2, 5, 3, 1, 16, 17, 32}});
+  // Few words repeat, so a GPU keeps rows from block to block. A line starts at a block's last
+  // token.
+  for (const std::uint32_t dim : {100, 300}) {
+    shapes.push_back({dim, 5, 5, 400, false, 1.5, {15, 70, 9}});
+  }
+  for (const std::uint32_t window : {10, 17, 30}) {
+    shapes.push_back({70, window, 1, 400, false, 1.5, {90, 21, 9}});
+  }
+  // So large that a GPU takes several launches for one span.
+  shapes.push_back({200, 1000, 1, 300, false, 1.5, {300, 2}, 0.01F});
   shapes.push_back({20, 10'000, 2, 200, false, 1.5, {70, 3, 50, 40}});
   return shapes;
 }
@@ -138,18 +152,22 @@ void check_conformance(const Shape& shape, const MakeBackend& make) {
   CAPTURE(trial.description, shape.dim, shape.window, shape.negative, shape.words,
           shape.fixed_window);
   CHECK(trial.loss.pairs == Approx(trial.expected_loss.pairs).epsilon(2e-6));
-  CHECK(trial.loss.loss == Approx(trial.expected_loss.loss).epsilon(2e-5));
-  const double tolerance = 2e-5 * shape.row_length;
+  // Sums of float32 and the exponential set a floor. Above it, a step is made of five operands, and
+  // the longer the rows, the more a score's error moves its gradient.
+  const double share = 5 * trial.rounding * std::max(1.0, shape.row_length / 1.5);
+  CHECK(trial.loss.loss == Approx(trial.expected_loss.loss).epsilon(std::max(2e-5, share)));
   for (const auto side : {&reference::Tables::input, &reference::Tables::output}) {
+    const auto &expected = trial.expected.*side, &before = trial.before.*side;
     double largest_step = 0;
-    for (std::size_t r = 0; r < trial.job.objective.shapes().output_rows; ++r) {
-      const reference::Row& expected = (trial.expected.*side)[r];
-      const reference::Row& before = (trial.before.*side)[r];
-      CAPTURE(r);
-      REQUIRE(distance((trial.actual.*side)[r], before, expected, 1) < tolerance);
-      largest_step = std::max(largest_step, distance(expected, before, before, 0));
+    for (std::size_t r = 0; r < before.size(); ++r) {
+      largest_step = std::max(largest_step, distance(expected[r], before[r], before[r], 0));
     }
-    CHECK(largest_step > 500 * tolerance);  // or the comparison would prove little
+    CHECK(largest_step > 0.01 * shape.row_length);  // or the comparison would prove little
+    const double tolerance = std::max(2e-5 * shape.row_length, share * largest_step);
+    for (std::size_t r = 0; r < before.size(); ++r) {
+      CAPTURE(r);
+      REQUIRE(distance((trial.actual.*side)[r], before[r], expected[r], 1) < tolerance);
+    }
   }
   trial.check_guards();
 }
@@ -157,13 +175,12 @@ void check_conformance(const Shape& shape, const MakeBackend& make) {
 void check_concurrent_conformance(Shape shape, const MakeBackend& make) {
   shape.words = 60;
   shape.count = 20'000;
-  shape.span_lengths = {300, 1, 1, 2, 40, 3, 150};
+  shape.line_lengths = {100, 1, 1, 2, 40, 3, 150, 60, 70, 33, 45};
+  shape.span_for_each_line = true;
   shape.learning_rate = 1e-4F;
   Trial trial(shape, make);
-  const std::uint32_t windows = windows_in_flight(trial.job.subsampling.kept_tokens, 1000);
-  REQUIRE_THAT(trial.description,
-               ContainsSubstring(std::to_string(windows) + " windows in flight"));
-  std::vector<Damping> damping = hot_row_damping(trial.job.objective, windows);
+  REQUIRE(trial.blocks_in_flight == 5);
+  std::vector<Damping> damping = trial.damping;
   REQUIRE(damping.at(1).input < 0.5);
   REQUIRE(damping.size() < trial.job.objective.shapes().output_rows);
   damping.resize(trial.job.objective.shapes().output_rows, {1, 1});

@@ -15,9 +15,10 @@ struct Shape {
   std::uint32_t words = 30;  ///< With few, words repeat in every window.
   bool fixed_window = false;
   double row_length = 1.5;  ///< Long rows saturate the sigmoid.
-  std::vector<std::uint32_t> span_lengths = {26, 1, 2, 7};
+  std::vector<std::uint32_t> line_lengths = {26, 1, 2, 7};
   float learning_rate = 0.05F;
-  std::uint64_t count = 10;  ///< Of the commonest word. It decides a GPU's windows in flight.
+  std::uint64_t count = 10;  ///< Of the commonest word. It decides a GPU's blocks in flight.
+  bool span_for_each_line = false;
 };
 
 /// The shapes that every back end must get right.
@@ -25,11 +26,12 @@ std::vector<Shape> conformance_shapes();
 
 using MakeBackend = std::function<std::unique_ptr<Backend>(const Job&, Weights&)>;
 
-/// Every weight must match to rounding, and so must the loss. The first and last rows, which no
-/// word uses, and the floats between rows are guards: they must not change at all.
+/// Every weight must match to the rounding of the back end's precision, and so must the loss. The
+/// first and last rows, which no word uses, and the floats between rows are guards: they must not
+/// change at all.
 void check_conformance(const Shape& shape, const MakeBackend& make);
 
-/// For many windows in flight, whose order is not fixed. At a tiny learning rate order hardly
+/// For many blocks in flight, whose order is not fixed. At a tiny learning rate order hardly
 /// matters, so each row must move by the reference's step times its damping.
 void check_concurrent_conformance(Shape shape, const MakeBackend& make);
 

@@ -52,6 +52,7 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
     if (free < counters().device_bytes + handle_bytes) return CUBLAS_STATUS_ALLOC_FAILED;
     free -= handle_bytes;
     *handle = new cublasContext;
+    ++counters().cublas_handles;
     ++counters().live_resources;
     return CUBLAS_STATUS_SUCCESS;
   });

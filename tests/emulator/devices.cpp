@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/os/system.hpp"
 #include "emulator/state.hpp"
 
 namespace w2v::emulator {
@@ -20,6 +21,16 @@ State state_from_environment() {
     fresh.setup.failing_call = std::strtoull(call, nullptr, 10);
     fresh.setup.failure_sticks = true;
   }
+  if (const char* order = std::getenv("W2V_EMULATED_ORDER")) {
+    const std::string_view name = order;
+    fresh.setup.stream_order = name == "copies-early"    ? StreamOrder::copies_early
+                               : name == "uploads-early" ? StreamOrder::uploads_early
+                                                         : StreamOrder::seeded;
+    if (fresh.setup.stream_order == StreamOrder::seeded) {
+      fresh.random.seed(std::stoull(order));
+      fresh.setup.switches_at_accesses = true;
+    }
+  }
   return fresh;
 }
 
@@ -30,7 +41,9 @@ int driver_cuda() {
 /// A driver runs any runtime of its own major version or an earlier one.
 cudaError_t driver_status() {
   if (driver_cuda() / 1000 < state().setup.toolkit) return cudaErrorInsufficientDriver;
-  return state().visible_cards().empty() ? cudaErrorNoDevice : cudaSuccess;
+  if (state().visible_cards().empty()) return cudaErrorNoDevice;
+  if (state().process == 0) state().process = process_id();
+  return state().process == process_id() ? cudaSuccess : cudaErrorInitializationError;
 }
 
 /// Large allocations take whole 2 MiB pages.
@@ -80,13 +93,17 @@ std::recursive_mutex& state_mutex() {
 
 void reset(const Setup& setup) {
   state() = {.setup = setup, .random = std::mt19937_64(setup.seed)};
-  atomic_error = setup.atomic_error;
   current_ordinal = 0;
   last_error = cudaSuccess;
 }
 
 Counters& counters() {
   return state().counters;
+}
+
+Counters counters_now() {
+  const std::lock_guard lock(state_mutex());
+  return counters();
 }
 
 int current_card() {
@@ -152,16 +169,23 @@ const char* cudaGetErrorName(cudaError_t error) {
     W2V_NAME(cudaSuccess)
     W2V_NAME(cudaErrorInvalidValue)
     W2V_NAME(cudaErrorMemoryAllocation)
+    W2V_NAME(cudaErrorInitializationError)
     W2V_NAME(cudaErrorInvalidConfiguration)
     W2V_NAME(cudaErrorInsufficientDriver)
     W2V_NAME(cudaErrorDevicesUnavailable)
     W2V_NAME(cudaErrorNoDevice)
     W2V_NAME(cudaErrorInvalidDevice)
     W2V_NAME(cudaErrorNoKernelImageForDevice)
+    W2V_NAME(cudaErrorECCUncorrectable)
     W2V_NAME(cudaErrorInvalidResourceHandle)
-    W2V_NAME(cudaErrorNotReady)
     W2V_NAME(cudaErrorIllegalAddress)
+    W2V_NAME(cudaErrorLaunchTimeout)
+    W2V_NAME(cudaErrorAssert)
+    W2V_NAME(cudaErrorHardwareStackError)
+    W2V_NAME(cudaErrorIllegalInstruction)
     W2V_NAME(cudaErrorMisalignedAddress)
+    W2V_NAME(cudaErrorInvalidAddressSpace)
+    W2V_NAME(cudaErrorInvalidPc)
     W2V_NAME(cudaErrorLaunchFailure)
     W2V_NAME(cudaErrorUnknown)
   }
@@ -254,6 +278,7 @@ cudaError_t cudaFree(void* address) {
 
 cudaError_t cudaFreeHost(void* address) {
   const auto body = [&] {
+    state().pinned.erase(address);
     release_block(address);
     return cudaSuccess;
   };
@@ -262,7 +287,11 @@ cudaError_t cudaFreeHost(void* address) {
 
 cudaError_t cudaMallocHost(void** address, std::size_t bytes) {
   return runtime_call(__func__, [&] {
+    std::uint64_t pinned = bytes;
+    for (const auto& [other, size] : state().pinned) pinned += size;
+    if (pinned > state().setup.pinned_bytes) return cudaErrorMemoryAllocation;
     *address = poisoned_block(bytes);
+    state().pinned[*address] = bytes;
     return cudaSuccess;
   });
 }

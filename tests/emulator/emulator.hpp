@@ -25,28 +25,42 @@ struct Profile {
 /// The cards of a list such as "gtx750ti,h100". "none" has none.
 std::vector<Profile> profiles(std::string_view ids);
 
+/// When queued work runs. CUDA allows any of these, so a missing wait goes wrong in one of them.
+enum class StreamOrder {
+  late,           ///< Only when something waits for it.
+  copies_early,   ///< Copies as soon as they can, and kernels late.
+  uploads_early,  ///< Only copies to the device early.
+  seeded,
+};
+
 /// The machine to stand in for. Its driver is its first card's.
 struct Setup {
   std::vector<Profile> cards = profiles("gtx750ti");
   int toolkit = 12;  ///< A release build with CUDA 12.9, or with 13.0.
   bool wsl = false;
   bool has_cublas = true;
-  std::uint64_t seed = 1;  ///< Of the order in which warps and lanes run.
+  int compiled_for = 0;  ///< An older architecture whose PTX the card runs, or 0 for its own.
+  std::uint64_t pinned_bytes = ~0ULL;  ///< That can be had at once.
+
+  std::uint64_t seed = 1;  ///< Of the order in which warps, lanes and streams run.
+  StreamOrder stream_order = StreamOrder::late;
+  /// Threads switch at every access to global memory too, so that an unguarded update is lost.
+  bool switches_at_accesses = false;
 
   std::uint64_t failing_call = 0;   ///< This call fails, counting from 1.
   bool failure_sticks = false;      ///< All later calls fail too, as after a fault in a kernel.
   std::uint64_t phantom_bytes = 0;  ///< Reported as free, but not to be had.
-  float atomic_error = 0;
+  float atomic_error = 0;           ///< Every atomic add is this much too large.
+  float tensor_error = 0;           ///< Every product of a tensor core is, by this share.
+  bool tensor_cores_fault = false;
   bool counts_sectors = false;
-  /// What events report. It is made up, to exercise code that adapts to speed.
-  double seconds_per_shuffle = 1e-9;
 };
 
 struct Counters {
   std::uint64_t calls = 0;
   std::string failed_call;
-  std::vector<double> launch_seconds;  ///< Made up: see `seconds_per_shuffle`.
-  std::uint64_t shuffles = 0;          ///< Of a whole warp.
+  std::vector<std::uint64_t> launch_barriers;  ///< Of each launch: the most that a block passed.
+  std::uint64_t tensor_products = 0;
   std::uint64_t barriers = 0;
   std::uint64_t atomics = 0;  ///< Of one lane.
   std::uint64_t sectors_read = 0;
@@ -55,13 +69,16 @@ struct Counters {
   std::uint64_t bytes_downloaded = 0;
   std::uint64_t device_bytes = 0;  ///< From cudaMalloc, now.
   std::uint64_t peak_device_bytes = 0;
-  std::int64_t live_resources = 0;  ///< Allocations, streams, events and cuBLAS handles.
-  std::string fault;                ///< What a kernel did wrong.
+  std::uint64_t cublas_handles = 0;  ///< Made so far.
+  std::int64_t live_resources = 0;   ///< Allocations, streams, events and cuBLAS handles.
+  std::string fault;                 ///< What a kernel did wrong.
 };
 
-/// Starts afresh. Until it is called, the setup comes from W2V_EMULATED_GPU (profiles),
-/// W2V_EMULATED_CUDA (12 or 13) and W2V_EMULATED_FAILURE (the call at which the card dies).
+/// Starts afresh. Until it is called, the setup comes from the W2V_EMULATED variables that
+/// docs/architecture.md lists.
 void reset(const Setup& setup = {});
 Counters& counters();
+/// A copy, for while another thread may be using the emulator.
+Counters counters_now();
 
 }  // namespace w2v::emulator

@@ -1,25 +1,28 @@
 // The emulator must catch the mistakes that it is there to catch.
 #include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/run/runtime.hpp"
-
-namespace w2v::cuda {
-extern __shared__ float shared_floats[];
-}
+#include "emulator/faulty_kernels.hpp"
 
 namespace w2v::test {
 namespace {
 
-/// Runs a kernel on 64 floats, in one block. Returns the error, if any.
-std::string run_kernel(void (*kernel)(float*), unsigned threads = 32, std::size_t shared = 128) {
-  emulator::reset({.counts_sectors = true});
+using namespace emulator::kernels;
+
+/// Runs a kernel on 64 zeros, in one block. Returns the error, or else the first float.
+std::string run_kernel(void (*kernel)(float*), unsigned threads = 32, std::size_t shared = 128,
+                       const emulator::Setup& setup = {.counts_sectors = true}) {
+  emulator::reset(setup);
+  float first = 0;
   const cuda::DeviceArray<float> memory(64);
   const cuda::Stream stream;
   float* address = memory.data();
   void* arguments[] = {&address};
   try {
+    stream.zero(address, memory.bytes());
     W2V_CUDA(cudaLaunchKernel(kernel, 1, threads, arguments, shared, stream.get()));
+    stream.download(&first, address, 1);
     stream.wait();
-    return "";
+    return std::to_string(static_cast<int>(first));
   } catch (const DeviceError& error) {
     return error.what();
   }
@@ -28,16 +31,6 @@ std::string run_kernel(void (*kernel)(float*), unsigned threads = 32, std::size_
 }  // namespace
 
 TEST_CASE("the emulator catches faulty kernels") {
-  const auto overrun = [](float* x) { atomicAdd(x + 33 + threadIdx.x, 1); };
-  const auto misaligned = [](float* x) { __ldg(reinterpret_cast<const uint2*>(x + 1)); };
-  const auto stale = [](float* x) { atomicAdd(x, __ldg(x)); };
-  const auto shared_overrun = [](float*) { cuda::shared_floats[threadIdx.x + 1] = 0; };
-  const auto split_warp = [](float*) {
-    if (threadIdx.x < 16) __shfl_sync(~0U, 1, 0);
-  };
-  const auto split_block = [](float*) {
-    if (threadIdx.x < 32) __syncthreads();
-  };
   CHECK_THAT(run_kernel(overrun), ContainsSubstring("thread 31: out of bounds"));
   CHECK_THAT(run_kernel(misaligned), ContainsSubstring("cudaErrorMisalignedAddress"));
   CHECK_THAT(run_kernel(stale), ContainsSubstring("__ldg of memory that the kernel writes"));
@@ -46,21 +39,49 @@ TEST_CASE("the emulator catches faulty kernels") {
   CHECK_THAT(run_kernel(split_block, 64), ContainsSubstring("the block diverged"));
   CHECK_THAT(run_kernel(stale, 2048), ContainsSubstring("cudaErrorInvalidConfiguration"));
   CHECK_THAT(run_kernel(stale, 32, 49 << 10), ContainsSubstring("cudaErrorInvalidValue"));
+  CHECK_THAT(run_kernel(vector_add), ContainsSubstring("cudaErrorIllegalInstruction"));
+  CHECK(run_kernel(vector_add, 32, 0, {.cards = emulator::profiles("h100")}) == "32");
 }
 
-TEST_CASE("the emulator counts sectors, shuffles and barriers") {
-  const auto kernel = [](float* x) {
-    const float value = __shfl_xor_sync(~0U, __ldcg(x + threadIdx.x), 1);
-    __syncthreads();
-    atomicAdd(x + 2 * threadIdx.x, value);
-  };
-  REQUIRE(run_kernel(kernel).empty());
+TEST_CASE("a missing barrier is a fault") {
+  CHECK(run_kernel(pass_on<true, true>, 64, 256) == "0");
+  CHECK_THAT(run_kernel(pass_on<false, true>, 64, 256), ContainsSubstring("a barrier is missing"));
+  CHECK_THAT(run_kernel(pass_on<true, false>, 64, 256), ContainsSubstring("a barrier is missing"));
+  CHECK(run_kernel(pass_in_warp<true, 1>, 64, 256) == "1");
+  CHECK_THAT(run_kernel(pass_in_warp<false, 1>, 64, 256),
+             ContainsSubstring("a barrier is missing"));
+  CHECK_THAT(run_kernel(pass_in_warp<true, 32>, 64, 256),
+             ContainsSubstring("a barrier is missing"));
+}
+
+TEST_CASE("where threads switch at accesses, only an atomic add loses nothing") {
+  CHECK(run_kernel(count_threads<true>, 64, 0, {.switches_at_accesses = true}) == "64");
+  CHECK(std::stoi(run_kernel(count_threads<false>, 64, 0, {.switches_at_accesses = true})) <= 2);
+}
+
+TEST_CASE("the emulator counts sectors and barriers") {
+  REQUIRE(run_kernel(strided_add) == "0");
   const emulator::Counters& counters = emulator::counters();
   CHECK(counters.sectors_read == 4);
   CHECK(counters.sectors_written == 8);
   CHECK(counters.atomics == 32);
-  CHECK(counters.shuffles == 1);
   CHECK(counters.barriers == 1);
+}
+
+TEST_CASE("copies can run early") {
+  using emulator::StreamOrder;
+  const StreamOrder order = GENERATE(StreamOrder::copies_early, StreamOrder::uploads_early);
+  emulator::reset({.stream_order = order});
+  float sent = 7;
+  float received = 0;
+  const cuda::DeviceArray<float> memory(1);
+  const cuda::Stream stream;
+  stream.upload(memory.data(), &sent, 1);
+  sent = 8;
+  stream.download(&received, memory.data(), 1);
+  CHECK(received == (order == StreamOrder::copies_early ? 7 : 0));
+  stream.wait();
+  CHECK(received == 7);
 }
 
 TEST_CASE("emulated streams run only what is waited for") {

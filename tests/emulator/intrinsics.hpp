@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -10,7 +11,8 @@
 #define __device__
 #define __global__
 #define __shared__
-#define __forceinline__ inline
+#define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...)
 
 struct dim3 {
@@ -22,6 +24,12 @@ struct alignas(8) uint2 {
 };
 struct alignas(16) uint4 {
   unsigned x, y, z, w;
+};
+struct alignas(8) float2 {
+  float x, y;
+};
+struct alignas(16) float4 {
+  float x, y, z, w;
 };
 inline uint2 make_uint2(unsigned x, unsigned y) {
   return {x, y};
@@ -40,11 +48,15 @@ namespace w2v::emulator {
 
 enum class Access { read_only, read, write, atomic };
 
-/// Checks bounds and alignment, and counts sectors. It does not return from a fault.
+/// Checks bounds and alignment, and counts sectors. Other threads may run before it returns, and
+/// it does not return from a fault.
 void touch(const void* address, std::size_t bytes, Access access);
 /// Waits for the warp, and returns the `bits` of `source_lane`.
 std::uint64_t exchange(unsigned mask, std::uint64_t bits, unsigned source_lane, int line);
+void warp_barrier(int line);
 void block_barrier(int line);
+/// Faults unless the running code was compiled for this one or a later.
+void require_architecture(int architecture, const char* feature);
 
 template <class T>
 T shuffle(unsigned mask, T value, unsigned source_lane, int line) {
@@ -55,8 +67,8 @@ T shuffle(unsigned mask, T value, unsigned source_lane, int line) {
   return value;
 }
 
-/// Makes every atomic add this much too large, as a faulty card might.
-extern float atomic_error;
+/// As in global memory, where it flushes subnormals to zero. Returns the old value.
+float add_at_once(float& to, float value);
 
 }  // namespace w2v::emulator
 
@@ -67,6 +79,9 @@ T __shfl_sync(unsigned mask, T value, int lane, int line = __builtin_LINE()) {
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, int lane_mask, int line = __builtin_LINE()) {
   return w2v::emulator::shuffle(mask, value, threadIdx.x ^ lane_mask, line);
+}
+inline void __syncwarp(int line = __builtin_LINE()) {
+  w2v::emulator::warp_barrier(line);
 }
 inline void __syncthreads(int line = __builtin_LINE()) {
   w2v::emulator::block_barrier(line);
@@ -88,16 +103,27 @@ void __stcg(T* address, T value) {
   *address = value;
 }
 
-/// Only for floats: sm_50 has none for doubles. In global memory it flushes subnormals to zero.
+/// Only for floats: sm_50 has none for doubles.
 inline float atomicAdd(float* address, float value) {
   w2v::emulator::touch(address, sizeof(float), w2v::emulator::Access::atomic);
-  const auto flushed = [](float x) { return std::abs(x) < 0x1p-126F ? 0 * x : x; };
-  const float old = *address;
-  *address = flushed(flushed(old) + flushed(value) + w2v::emulator::atomic_error);
-  return old;
+  return w2v::emulator::add_at_once(*address, value);
+}
+inline float4 atomicAdd(float4* address, float4 value) {
+  using w2v::emulator::add_at_once;
+  w2v::emulator::require_architecture(90, "vector atomics");
+  w2v::emulator::touch(address, sizeof(float4), w2v::emulator::Access::atomic);
+  return {add_at_once(address->x, value.x), add_at_once(address->y, value.y),
+          add_at_once(address->z, value.z), add_at_once(address->w, value.w)};
 }
 template <class T>
 void atomicAdd(double* address, T value) = delete;
+
+inline unsigned __umulhi(unsigned a, unsigned b) {
+  return std::uint64_t{a} * b >> 32;
+}
+inline float __uint_as_float(unsigned bits) {
+  return std::bit_cast<float>(bits);
+}
 
 // The C library declares some of these names for itself.
 #define __expf(x) std::exp(static_cast<float>(x))

@@ -21,6 +21,7 @@ std::vector<emulator::Profile> emulator::profiles(std::string_view ids) {
     {"k520",          "GRID K520",           30, gib(4),    gib(3.9),    8,   48 << 10,  0x118a, "470.256.02", 11040},
     {"titanx",        "GeForce GTX TITAN X", 52, gib(12),   gib(11.8),   24,  96 << 10,  0x17c2, "535.247.01", 12020},
     {"gtx1060",       "GeForce GTX 1060",    61, gib(6),    gib(4.97),   10,  96 << 10,  0x1c03, "550.163.01", 12040},
+    {"a100",          "A100",                80, gib(40),   gib(39),     108, 164 << 10, 0x20b0, "580.95.05",  13000},
     {"h100",          "H100",                90, gib(80),   gib(78.7),   132, 228 << 10, 0x2330, "580.95.05",  13000},
   };
   // clang-format on

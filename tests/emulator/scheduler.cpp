@@ -1,31 +1,29 @@
-// Runs a grid. Each thread is a fiber, and fibers switch at shuffles and barriers. Resident warps
-// take turns in a seeded order, and a warp's lanes run in either direction.
+// Runs a grid. Each thread is a fiber, and fibers switch where a warp meets: at shuffles, barriers
+// and tensor-core calls. Resident warps take turns in a seeded order, and a warp's lanes run in
+// either direction.
 #include <fmt/format.h>
 
 #include <array>
+#include <deque>
 
 #include "emulator/fiber.hpp"
+#include "emulator/shared_memory.hpp"
 #include "emulator/state.hpp"
 
 dim3 threadIdx, blockIdx, blockDim, gridDim;
 
-/// The kernels' `extern __shared__` array. Each block's contents are swapped in when it runs.
-namespace w2v::cuda {
-alignas(64) float shared_floats[(48 << 10) / sizeof(float)];
-}
-
 namespace w2v::emulator {
-
-float atomic_error = 0;
-
 namespace {
 
 constexpr unsigned lane_count = 32;
+// Where a lane or a warp stands: at one of these, or at the line where it waits.
+constexpr int runnable = -1;
+constexpr int ended = 0;
 constexpr int barrier_site = 1 << 30;  // added to a barrier's line number
 
 struct Lane {
   Fiber fiber;
-  int site = 0;  // the line at which it waits, or 0 once it has ended
+  int site = runnable;
   unsigned source = 0;
   std::uint64_t sent = 0;
   std::uint64_t received = 0;
@@ -33,13 +31,22 @@ struct Lane {
 
 struct Warp {
   std::array<Lane, lane_count> lanes;
-  int site = -1;
+  int site = runnable;
+  std::uint64_t meetings = 0;
+  std::array<Operands, lane_count> operands[2];  // a lane may reach the next meeting first
+
+  void release() {
+    ++meetings;
+    site = runnable;
+    for (Lane& lane : lanes) lane.site = runnable;
+  }
 };
 
 struct Block {
   unsigned index = 0;
   std::vector<Warp> warps;
-  std::vector<char> shared;
+  SharedMemory shared;
+  std::uint64_t barriers = 0;
 };
 
 /// The n-th access of each lane since the warp last met is taken to be one instruction.
@@ -67,38 +74,39 @@ class SectorCounter {
   std::size_t next_ = 0;
 };
 
+Warp* running_warp = nullptr;
 Lane* running_lane = nullptr;
+int running_architecture = 0;
 SectorCounter sector_reads;
 SectorCounter sector_writes;
 
-void raise_fault(cudaError_t error, const std::string& what) {
+void raise_fault(cudaError_t error, std::string_view what) {
   state().sticky_error = error;
   counters().fault = fmt::format("block {}, thread {}: {}", blockIdx.x, threadIdx.x, what);
-}
-
-void abandon_lane(cudaError_t error, const char* what) {
-  raise_fault(error, what);
-  running_lane->fiber.yield();
 }
 
 bool faulted() {
   return state().sticky_error != cudaSuccess;
 }
 
-/// Runs every lane to its next meeting point. Before Volta that must be one instruction for all.
+/// Runs every lane until it yields. A meeting must be at one instruction for all, as before Volta.
 void step_warp(Warp& warp, unsigned first_thread) {
   const unsigned flip = state().random() % 2 * (lane_count - 1);
+  running_warp = &warp;
+  bool all_wait = true;
   for (unsigned i = 0; i < lane_count && !faulted(); ++i) {
     running_lane = &warp.lanes[i ^ flip];
+    if (running_lane->site != runnable) continue;
     threadIdx = first_thread + (i ^ flip);
     sector_reads.next_lane();
     sector_writes.next_lane();
-    running_lane->site = 0;
+    running_lane->site = ended;
     running_lane->fiber.resume();
+    all_wait = all_wait && running_lane->site != runnable;
   }
   counters().sectors_read += sector_reads.take();
   counters().sectors_written += sector_writes.take();
-  if (faulted()) return;
+  if (faulted() || !all_wait) return;
 
   warp.site = warp.lanes[0].site;
   for (Lane& lane : warp.lanes) {
@@ -107,39 +115,53 @@ void step_warp(Warp& warp, unsigned first_thread) {
     }
     lane.received = warp.lanes[lane.source].sent;
   }
-  if (warp.site > 0 && warp.site < barrier_site) ++counters().shuffles;
+  if (warp.site != ended && warp.site < barrier_site) warp.release();
 }
 
 /// Gives each of the block's warps a few steps. Returns false once all have ended.
 bool step_block(Block& block) {
   blockIdx = block.index;
-  std::copy(block.shared.begin(), block.shared.end(), reinterpret_cast<char*>(cuda::shared_floats));
+  block.shared.enter();
   for (std::size_t w = 0; w < block.warps.size(); ++w) {
     Warp& warp = block.warps[w];
-    for (auto steps = 1 + state().random() % 64;
-         steps > 0 && warp.site != 0 && warp.site < barrier_site && !faulted(); --steps) {
+    for (auto steps = 1 + state().random() % 64; steps > 0 && warp.site == runnable && !faulted();
+         --steps) {
       step_warp(warp, w * lane_count);
     }
   }
-  std::copy_n(reinterpret_cast<char*>(cuda::shared_floats), block.shared.size(),
-              block.shared.begin());
 
-  const auto all = [&](auto test) {
-    return std::all_of(block.warps.begin(), block.warps.end(), test);
+  const auto standing_at = [&](int site) {
+    return std::count_if(block.warps.begin(), block.warps.end(),
+                         [&](const Warp& warp) { return warp.site == site; });
   };
-  if (!all([](const Warp& warp) { return warp.site == 0 || warp.site >= barrier_site; }))
-    return true;
+  if (standing_at(runnable) > 0) return true;
   const int site = block.warps[0].site;
-  if (!all([&](const Warp& warp) { return warp.site == site; })) {
+  if (standing_at(site) != std::ssize(block.warps)) {
     raise_fault(cudaErrorLaunchFailure, "the block diverged at a barrier");
   }
-  if (site == 0) return false;
+  if (site == ended) return false;
   ++counters().barriers;
-  for (Warp& warp : block.warps) warp.site = -1;
+  counters().launch_barriers.back() = std::max(counters().launch_barriers.back(), ++block.barriers);
+  block.shared.pass_barrier();
+  for (Warp& warp : block.warps) warp.release();
   return true;
 }
 
 }  // namespace
+
+void abandon_lane(cudaError_t error, std::string_view what) {
+  raise_fault(error, what);
+  running_lane->fiber.yield();
+}
+
+void require_architecture(int architecture, const char* feature) {
+  if (running_architecture < architecture) abandon_lane(cudaErrorIllegalInstruction, feature);
+}
+
+float add_at_once(float& to, float value) {
+  const auto flushed = [](float x) { return std::abs(x) < 0x1p-126F ? 0 * x : x; };
+  return std::exchange(to, flushed(flushed(to) + flushed(value) + state().setup.atomic_error));
+}
 
 void touch(const void* address, std::size_t bytes, Access access) {
   State& now = state();
@@ -156,6 +178,10 @@ void touch(const void* address, std::size_t bytes, Access access) {
   }
   if (access == Access::atomic) ++now.counters.atomics;
   if (now.setup.counts_sectors) (writes ? sector_writes : sector_reads).add(address);
+  if (now.setup.switches_at_accesses) {
+    running_lane->site = runnable;
+    running_lane->fiber.yield();
+  }
 }
 
 std::uint64_t exchange(unsigned mask, std::uint64_t bits, unsigned source_lane, int line) {
@@ -168,47 +194,57 @@ std::uint64_t exchange(unsigned mask, std::uint64_t bits, unsigned source_lane, 
   return lane.received;
 }
 
+const Operands* gather_operands(const Operands& own) {
+  auto& all = running_warp->operands[running_warp->meetings % 2];
+  all[threadIdx.x % lane_count] = own;
+  exchange(~0U, 0, 0, barrier_site - 1);
+  return all.data();
+}
+
+void warp_barrier(int line) {
+  exchange(~0U, 0, 0, line);
+  pass_warp_barrier();
+}
+
 void block_barrier(int line) {
   running_lane->site = barrier_site + line;
   running_lane->fiber.yield();
 }
 
-void run_grid(const std::function<void()>& thread, unsigned blocks, unsigned block_threads,
-              std::size_t shared_bytes, unsigned resident_blocks) {
-  gridDim = blocks;
-  blockDim = block_threads;
+void run_grid(const std::function<void()>& thread, const Grid& grid) {
+  gridDim = grid.blocks;
+  blockDim = grid.block_threads;
+  running_architecture = grid.architecture;
+  counters().launch_barriers.push_back(0);
   for (auto& [address, allocation] : state().allocations) {
     allocation.written = allocation.read_as_constant = false;
   }
-  // Shared memory past the launch's size holds a pattern that must survive.
-  constexpr char untouched = '\xff';
-  char* const shared = reinterpret_cast<char*>(cuda::shared_floats);
-  char* const shared_end = shared + sizeof cuda::shared_floats;
-  std::fill(shared, shared_end, untouched);
 
-  static std::vector<Block> slots;  // kept, since stacks are slow to make
-  std::size_t active = std::min(blocks, resident_blocks);
-  if (slots.size() < active) slots.resize(active);
+  static std::deque<Block> slots;  // kept, since stacks are slow to make
+  std::vector<Block*> active(std::min(grid.blocks, grid.resident_blocks));
+  if (slots.size() < active.size()) slots.resize(active.size());
   unsigned next_block = 0;
   const auto start = [&](Block& block) {
     block.index = next_block++;
-    block.shared.assign(shared_bytes, untouched);
-    block.warps.resize(block_threads / lane_count);
+    block.barriers = 0;
+    block.shared.reset(grid.shared_bytes);
+    block.warps.resize(grid.block_threads / lane_count);
     for (Warp& warp : block.warps) {
-      warp.site = -1;
+      warp.release();
       for (Lane& lane : warp.lanes) lane.fiber.start(thread);
     }
+    return &block;
   };
-  std::for_each_n(slots.begin(), active, start);
+  for (std::size_t i = 0; i < active.size(); ++i) active[i] = start(slots[i]);
 
-  while (active > 0 && !faulted()) {
-    Block& block = slots[state().random() % active];
-    if (step_block(block)) continue;
-    next_block < blocks ? start(block) : std::swap(block, slots[--active]);
-  }
-  if (std::count(shared + shared_bytes, shared_end, untouched) !=
-      shared_end - shared - std::ssize(slots[0].shared)) {
-    raise_fault(cudaErrorIllegalAddress, "wrote past the launch's shared memory");
+  while (!active.empty() && !faulted()) {
+    const auto block = active.begin() + state().random() % active.size();
+    if (step_block(**block)) continue;
+    if (next_block < grid.blocks) {
+      start(**block);
+    } else {
+      active.erase(block);
+    }
   }
 }
 

@@ -1,5 +1,4 @@
-// Streams, events, copies and launches. Work runs as late as CUDA allows, which is when something
-// waits for it, so a missing wait gives a wrong answer.
+// Streams, events, copies and launches. `StreamOrder` says when work runs.
 #include <deque>
 
 #include "backends/cuda/probe/diagnosis.hpp"
@@ -8,32 +7,49 @@
 
 namespace w2v::emulator {
 
+struct Queue;
+
+/// One recording of an event: a place in a stream.
+struct Mark {
+  std::weak_ptr<Queue> queue;
+  std::uint64_t place = 0;
+
+  bool is_passed() const;
+  void reach() const;
+};
+
+struct Work {
+  enum class Kind { kernel, upload, download, wait };
+  Kind kind;
+  std::function<void()> run;
+  Mark awaited;
+};
+
 struct Queue {
-  std::deque<std::function<void()>> pending;
+  std::deque<Work> pending;
   std::uint64_t done = 0;
 
   std::uint64_t end() const { return done + pending.size(); }
 
   void run_until(std::uint64_t goal) {
     while (done < goal) {
-      const std::function<void()> work = std::move(pending.front());
+      const Work work = std::move(pending.front());
+      work.awaited.reach();
       pending.pop_front();
       ++done;
-      if (state().sticky_error == cudaSuccess) work();
+      if (state().sticky_error == cudaSuccess && work.run) work.run();
     }
   }
 };
 
-/// One recording of an event: a place in a stream, and the time at which it was passed.
-struct Mark {
-  std::weak_ptr<Queue> queue;
-  std::uint64_t place = 0;
-  double time = -1;
+bool Mark::is_passed() const {
+  const auto alive = queue.lock();
+  return !alive || alive->done >= place;
+}
 
-  void reach() const {
-    if (const auto alive = queue.lock()) alive->run_until(place);
-  }
-};
+void Mark::reach() const {
+  if (const auto alive = queue.lock()) alive->run_until(place);
+}
 
 }  // namespace w2v::emulator
 
@@ -46,13 +62,45 @@ struct CUstream_st {
 
 struct CUevent_st {
   int card;
-  std::shared_ptr<Mark> mark;  // the latest recording
+  Mark mark;  // the latest recording
 };
 
 namespace w2v::emulator {
 namespace {
 
 constexpr std::size_t shared_bytes_per_block = 48 << 10;
+
+/// Those of all streams that have had work.
+std::vector<std::weak_ptr<Queue>> queues;
+
+bool runs_early(const Work& work) {
+  switch (state().setup.stream_order) {
+    case StreamOrder::late:
+      return false;
+    case StreamOrder::seeded:
+      return state().random() % 3 == 0;
+    case StreamOrder::copies_early:
+      if (work.kind == Work::Kind::download) return true;
+      [[fallthrough]];
+    default:
+      return work.kind == Work::Kind::upload ||
+             (work.kind == Work::Kind::wait && work.awaited.is_passed());
+  }
+}
+
+cudaError_t add_work(cudaStream_t stream, Work work) {
+  if (stream == nullptr) return cudaErrorInvalidResourceHandle;  // no default stream is emulated
+  if (stream->queue->end() == 0) queues.push_back(stream->queue);
+  stream->queue->pending.push_back(std::move(work));
+  std::erase_if(queues, [](const auto& queue) { return queue.expired(); });
+  for (const auto& each : queues) {
+    Queue& queue = *each.lock();
+    while (!queue.pending.empty() && runs_early(queue.pending.front())) {
+      queue.run_until(queue.done + 1);
+    }
+  }
+  return cudaSuccess;
+}
 
 template <class Handle>
 cudaError_t create_handle(const char* name, Handle** handle) {
@@ -79,8 +127,8 @@ cudaError_t destroy_handle(const char* name, Handle* handle) {
   return runtime_call(name, body, Call::releases);
 }
 
-/// The emulator cannot know a kernel's registers. It takes the 168 that the compiler gives the fast
-/// kernel at the default settings.
+/// The emulator cannot know a kernel's registers, and allows each thread the 168 of the
+/// tensor-core kernel at the default settings.
 unsigned blocks_per_sm(const Profile& card, unsigned threads, std::size_t shared_bytes) {
   const unsigned by_registers = 65536 / (168 * threads);
   const std::size_t by_shared = card.shared_bytes_per_sm / std::max<std::size_t>(shared_bytes, 1);
@@ -92,12 +140,23 @@ bool has_kernel_image(const Profile& card) {
          card.compute > build_info().architectures.back();
 }
 
+int architecture_on(const Profile& card) {
+  return state().setup.compiled_for > 0 ? state().setup.compiled_for : card.compute;
+}
+
 }  // namespace
 
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
-  if (stream == nullptr) return cudaErrorInvalidResourceHandle;  // no default stream is emulated
-  stream->queue->pending.push_back(std::move(work));
-  return cudaSuccess;
+  return add_work(stream, {Work::Kind::kernel, std::move(work)});
+}
+
+cudaError_t attributes_of_kernel(cudaFuncAttributes* attributes) {
+  return runtime_call("cudaFuncGetAttributes", [&] {
+    const Profile& card = state().setup.cards[current_card()];
+    if (!has_kernel_image(card)) return cudaErrorNoKernelImageForDevice;
+    attributes->ptxVersion = architecture_on(card);
+    return cudaSuccess;
+  });
 }
 
 cudaError_t occupancy(int* blocks, int block_threads, std::size_t shared_bytes) {
@@ -120,13 +179,8 @@ cudaError_t launch(std::function<void()> thread, dim3 grid, dim3 block, std::siz
       return cudaErrorInvalidConfiguration;
     }
     const unsigned resident = std::max(1U, blocks_per_sm(card, block.x, shared_bytes)) * card.sms;
-    return enqueue(stream, [=, thread = std::move(thread)] {
-      const std::uint64_t before = counters().shuffles;
-      run_grid(thread, grid.x, block.x, shared_bytes, resident);
-      const double seconds = (counters().shuffles - before) * state().setup.seconds_per_shuffle;
-      counters().launch_seconds.push_back(seconds);
-      state().clock += seconds;
-    });
+    const Grid whole{grid.x, block.x, shared_bytes, resident, architecture_on(card)};
+    return enqueue(stream, [whole, thread = std::move(thread)] { run_grid(thread, whole); });
   });
 }
 
@@ -168,30 +222,30 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return runtime_call(__func__, [&] {
     if (event->card != stream->card) return cudaErrorInvalidResourceHandle;
-    event->mark = std::make_shared<Mark>(Mark{stream->queue, stream->queue->end() + 1});
-    return enqueue(stream, [mark = event->mark] { mark->time = state().clock; });
+    event->mark = {stream->queue, stream->queue->end()};
+    return cudaSuccess;
   });
 }
 
 // It waits for the recording that is the latest now, and for nothing if there has been none.
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   return runtime_call(__func__, [&] {
-    return event->mark ? enqueue(stream, [mark = event->mark] { mark->reach(); }) : cudaSuccess;
+    return add_work(stream, {Work::Kind::wait, {}, event->mark});
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return runtime_call(__func__, [&] {
-    if (event->mark) event->mark->reach();
+    event->mark.reach();
     return cudaSuccess;
   });
 }
 
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+cudaError_t cudaDeviceSynchronize() {
   return runtime_call(__func__, [&] {
-    if (!start->mark || !end->mark) return cudaErrorInvalidResourceHandle;
-    if (start->mark->time < 0 || end->mark->time < 0) return cudaErrorNotReady;
-    *milliseconds = static_cast<float>(1000 * (end->mark->time - start->mark->time));
+    for (const auto& each : queues) {
+      if (const auto queue = each.lock()) queue->run_until(queue->end());
+    }
     return cudaSuccess;
   });
 }
@@ -207,14 +261,16 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     if (!valid()) return cudaErrorInvalidValue;
     if (kind == cudaMemcpyHostToDevice) counters().bytes_uploaded += bytes;
     if (kind == cudaMemcpyDeviceToHost) counters().bytes_downloaded += bytes;
-    return enqueue(stream, [=] {
+    const auto copy = [=] {
       if (valid()) {
         std::memcpy(to, from, bytes);
       } else {
         counters().fault = "a copy outlived its memory";
         state().sticky_error = cudaErrorIllegalAddress;
       }
-    });
+    };
+    return add_work(
+        stream, {kind == cudaMemcpyHostToDevice ? Work::Kind::upload : Work::Kind::download, copy});
   });
 }
 

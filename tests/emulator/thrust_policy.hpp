@@ -1,4 +1,4 @@
-// Makes `thrust::cuda::par(allocator).on(stream)` run on Thrust's host system.
+// Makes `thrust::cuda::par_nosync.on(stream)` run on Thrust's host system.
 #pragma once
 
 #include <thrust/execution_policy.h>
@@ -13,19 +13,12 @@
 
 namespace thrust::cuda {
 
-template <class Allocator>
-struct EmulatedPolicy {
-  Allocator& allocator;
-
-  auto on(CUstream_st* stream) const {
+struct par_nosync_t {
+  static auto on(CUstream_st* stream) {
     w2v::emulator::enter_library(stream);
-    return thrust::host(allocator);
+    return thrust::host;
   }
 };
-
-template <class Allocator>
-EmulatedPolicy<Allocator> par(Allocator& allocator) {
-  return {allocator};
-}
+constexpr par_nosync_t par_nosync;
 
 }  // namespace thrust::cuda

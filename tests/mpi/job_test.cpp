@@ -53,9 +53,16 @@ TEST_CASE("two ranks take an emulated GPU each, and learn what two CPUs do") {
   CHECK(planted.purity(on_cpus) > 0.95);
   CHECK(planted.purity(on_gpus) >= planted.purity(on_cpus) - 0.02);
   const Corpus corpus = Corpus::read({dir / "corpus.txt"});
-  // The window rule has no decay, so its loss may be the lower.
-  CHECK(measure_loss(on_gpus, corpus, {.sample = 0}) <
-        1.01 * measure_loss(on_cpus, corpus, {.sample = 0}));
+  CHECK(measure_loss(on_gpus, corpus, {.sample = 0}) ==
+        Approx(measure_loss(on_cpus, corpus, {.sample = 0})).epsilon(0.01));
+}
+
+TEST_CASE("the exchange allows for damping") {
+  W2V_NEEDS_MPI();
+  const Outcome outcome = run(TempDir(), mpirun(2) + "exchange-ranks");
+  CAPTURE(outcome.out, outcome.err);
+  CHECK(outcome.exit_code == 0);
+  CHECK_THAT(outcome.out, ContainsSubstring("All tests passed"));
 }
 
 TEST_CASE("more ranks than blocks go on from a model of another dim") {

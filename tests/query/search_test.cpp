@@ -49,7 +49,8 @@ TEST_CASE("search agrees with a plain loop in double") {
     for (std::size_t i = 0; i < stride; ++i) values[r * stride + i] *= i < dim ? scale : NAN;
   }
   const MatrixView table{values.data(), rows, dim, stride};
-  const MatrixView queries{values.data(), 11, dim, stride};
+  const MatrixView queries{values.data(), GENERATE(11U, 53U), dim,
+                           stride};  // as they lie, and packed
   on_each_simd_target([&] {
     const auto found = nearest_rows(table, queries, k);
     for (std::size_t q = 0; q < queries.rows; ++q) {
@@ -83,6 +84,20 @@ TEST_CASE("equal cosines go to the earlier row, on any number of threads") {
   CHECK(nearest_rows(queries, queries, SIZE_MAX)[0].size() == 5);
 }
 
+TEST_CASE("a query gets the same bits alone and among thousands") {
+  const std::size_t rows = 2100, dim = 20;
+  std::vector<float> values = normal_values(rows * dim, 4);
+  std::copy_n(values.data(), dim, values.data() + 2000 * dim);
+  values[9 * dim] = NAN;
+  const MatrixView table{values.data(), rows, dim, dim};
+  const auto together = nearest_rows(table, table, 4, GENERATE(2, 3));  // they divide either side
+  for (std::size_t q = 0; q < rows; q += q < 10 ? 1 : 11) {
+    const std::vector<Match> alone = nearest_rows(table, rows_from(table, q, 1), 4)[0];
+    REQUIRE(rows_in(together[q]) == rows_in(alone));
+    for (std::size_t i = 0; i < 4; ++i) REQUIRE(together[q][i].cosine == alone[i].cosine);
+  }
+}
+
 TEST_CASE("analogies answered together agree with a plain loop") {
   const std::size_t rows = 2100, dim = 37;
   const std::uint32_t words = 50;
@@ -91,7 +106,7 @@ TEST_CASE("analogies answered together agree with a plain loop") {
   std::vector<std::uint32_t> word_of_row(rows, no_row);
   for (std::uint32_t r = 0; r < 20 * words; ++r) word_of_row[r] = r % words;
 
-  std::vector<cosine::Offset> questions;
+  std::vector<Offset> questions;
   std::vector<std::uint32_t> expected;
   for (std::uint32_t a = 0; a < words; ++a) {
     const std::uint32_t b = (a + 7) % words, c = (3 * a + 1) % words;
@@ -105,7 +120,7 @@ TEST_CASE("analogies answered together agree with a plain loop") {
     expected.push_back(best.second);
   }
   on_each_simd_target([&] {
-    CHECK(best_analogy_rows(table, word_of_row, {values.data(), words, dim, dim}, questions, 3) ==
+    CHECK(best_analogy_rows({table, word_of_row, {values.data(), words, dim, dim}, questions}, 3) ==
           expected);
   });
 }

@@ -2,19 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <span>
 
 namespace w2v::reference {
-double dot(const Row& x, const Row& y) {
-  return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
-}
+namespace {
 
-void add_scaled(Row& to, double scale, const Row& from) {
-  for (std::size_t d = 0; d < to.size(); ++d) to[d] += scale * from[d];
-}
-
+/// The k-th draw at a position, from 0 up to 1. A double holds it, and its products here, exactly.
 double uniform(const Rule& rule, std::uint64_t position, std::uint32_t k) {
-  return std::ldexp(philox(rule.seed, position, k / 4, Stream::window).word[k % 4], -32);
+  return std::ldexp(philox(rule.seed, position, k / 4, Stream::negatives).word[k % 4], -32);
 }
 
 std::uint32_t pick(AliasTable negatives, double draw) {
@@ -24,94 +21,135 @@ std::uint32_t pick(AliasTable negatives, double draw) {
   return coin < std::ldexp(entry.threshold, -32) ? static_cast<std::uint32_t>(bucket) : entry.alias;
 }
 
-namespace {
+Row mean_row(const std::vector<Row>& table, const std::vector<std::uint32_t>& words) {
+  Row mean(table[0].size());
+  for (const std::uint32_t word : words) add_scaled(mean, 1.0 / words.size(), table[word]);
+  return mean;
+}
 
-/// `rows[i]` is where the input row of the span's token i is kept.
-LossSum train_window(const std::vector<Row*>& rows, int centre, std::uint32_t centre_word,
-                     const Span& span, const Rule& rule, AliasTable negatives,
-                     std::vector<Row>& output) {
-  const std::uint64_t position = span.position + centre;
-  const int radius = rule.fixed_window
-                         ? static_cast<int>(rule.window)
-                         : 1 + static_cast<int>(uniform(rule, position, 0) * rule.window);
-  std::vector<Row*> contexts;
-  for (int i = 0; i < std::ssize(rows); ++i) {
-    if (i != centre && std::abs(i - centre) <= radius) contexts.push_back(rows[i]);
-  }
+double mean_square(const std::vector<Row>& table, const std::vector<std::uint32_t>& words) {
+  double mean = 0;
+  for (const std::uint32_t word : words) mean += dot(table[word], table[word]) / words.size();
+  return mean;
+}
 
-  LossSum total{0, static_cast<double>(contexts.size())};
-  for (std::uint32_t first = 0; first <= rule.negative; first += 6) {
-    std::vector<Target> targets;
-    if (first == 0) targets.push_back({centre_word, +1});
-    for (std::uint32_t k = std::max(first, 1U); k < first + 6 && k <= rule.negative; ++k) {
-      const std::uint32_t word = pick(negatives, uniform(rule, position, k));
-      if (word != centre_word) targets.push_back({word, -1});
+/// Turns each word's pairs into its scale.
+void limit(std::map<std::uint32_t, double>& pairs, double learning_rate, double square,
+           double push) {
+  for (auto& [word, count] : pairs)
+    count = std::min(1.0, 8 / (learning_rate * count * (square + 4) * std::max(1.0, push / 2)));
+}
+
+Block block_at(const Span& span, const Token* tokens, int first, const Rule& rule,
+               AliasTable negatives) {
+  Block block;
+  for (int i = first; i < std::min<int>(first + 16, span.length); ++i) {
+    for (int j = i - tokens[i].before; j <= i + tokens[i].after; ++j) {
+      const double distance = std::abs(i - j);
+      if (i == j || distance > rule.window) continue;
+      const double weight = rule.fixed_window ? 1 : (rule.window + 1 - distance) / rule.window;
+      block.positives.push_back({block.words.size(), tokens[j].word, +1, weight});
     }
-    for (std::size_t c = 0; c < contexts.size(); c += 10) {
-      const std::vector<Row*> ten(contexts.begin() + c,
-                                  contexts.begin() + std::min(c + 10, contexts.size()));
-      total.loss += step_tile(ten, targets, output, span.learning_rate);
-    }
+    block.words.push_back(tokens[i].word);
   }
-  return total;
+  for (std::uint32_t k = 0; k < rule.shared_negatives; ++k) {
+    block.negatives.push_back(pick(negatives, uniform(rule, span.position + first, k)));
+  }
+  return block;
 }
 
 }  // namespace
+
+double dot(const Row& x, const Row& y) {
+  return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
+}
+
+void add_scaled(Row& to, double scale, const Row& from) {
+  for (std::size_t d = 0; d < to.size(); ++d) to[d] += scale * from[d];
+}
 
 double loss(const Row& x, const Row& y, double label) {
   return std::log1p(std::exp(-label * dot(x, y)));
 }
 
-double step_tile(const std::vector<Row*>& contexts, const std::vector<Target>& targets,
-                 std::vector<Row>& output, double learning_rate) {
-  std::vector<Row> y;
-  y.reserve(targets.size());
-  for (const Target& target : targets) y.push_back(output[target.word]);
-
-  double total = 0;
-  std::vector<Row> g(contexts.size());
-  for (std::size_t c = 0; c < contexts.size(); ++c) {
-    for (std::size_t t = 0; t < targets.size(); ++t) {
-      const double label = targets[t].label;
-      total += loss(*contexts[c], y[t], label);
-      g[c].push_back(learning_rate * label / (1 + std::exp(label * dot(*contexts[c], y[t]))));
+std::vector<Pairing> pairings_of(const Block& block, const Rule& rule) {
+  std::vector<Pairing> pairings = block.positives;
+  for (const std::uint32_t word : block.negatives) {
+    std::vector<double> pairs(block.words.size());
+    for (const Pairing& pair : block.positives) {
+      if (pair.output_word != word) pairs[pair.token] += pair.weight;
+    }
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      pairings.push_back({i, word, -1, pairs[i] * rule.negative / block.negatives.size()});
     }
   }
-  for (std::size_t c = 0; c < contexts.size(); ++c) {
-    const Row x = *contexts[c];
-    for (std::size_t t = 0; t < targets.size(); ++t) {
-      add_scaled(*contexts[c], g[c][t], y[t]);
-      add_scaled(output[targets[t].word], g[c][t], x);
-    }
+  return pairings;
+}
+
+double block_loss(const Block& block, const Rule& rule, const Tables& tables) {
+  double total = 0;
+  for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
+    total += weight * loss(tables.input[block.words[token]], tables.output[word], label);
   }
   return total;
 }
 
-LossSum train(Tables& tables, const Rule& rule, AliasTable negatives, BatchView batch,
-              Repeats repeats) {
-  LossSum total;
-  for (std::uint32_t s = 0; s < batch.span_count; ++s) {
-    const Span& span = batch.spans[s];
-    const std::uint32_t* words = batch.tokens + span.begin;
-    const int length = static_cast<int>(span.length);
-    const bool copying = repeats == Repeats::private_copies;
-    std::vector<Row> originals(length);
-    std::vector<Row> copies(length);
-    std::vector<Row*> rows(length);
-    for (int i = 0; i < length; ++i) rows[i] = copying ? &copies[i] : &tables.input[words[i]];
-    const auto inside = [&](int i) { return i >= 0 && i < length; };
+void step_block(const Block& block, const Rule& rule, double learning_rate,
+                const Row& usual_negative, Tables& tables) {
+  const Tables before = tables;
+  const auto shared = static_cast<double>(block.negatives.size());
+  std::vector<double> token_pairs(block.words.size());
+  std::map<std::uint32_t, double> input_scale;
+  std::map<std::uint32_t, double> output_scale;
+  for (const std::uint32_t word : block.words) output_scale[word] = 0;
+  for (const Pairing& pair : block.positives) {
+    token_pairs[pair.token] += pair.weight;
+    input_scale[block.words[pair.token]] += pair.weight;
+    output_scale[pair.output_word] += pair.weight;
+    for (const std::uint32_t word : block.negatives) output_scale[word] += pair.weight / shared;
+  }
+  double push = 0;
+  for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
+    const double score = dot(before.input[block.words[token]], before.output[word]);
+    if (label < 0) push += weight / (1 + std::exp(-score));
+  }
+  push /= std::max(1.0, std::accumulate(token_pairs.begin(), token_pairs.end(), 0.0));
+  limit(input_scale, learning_rate, mean_square(before.output, block.negatives), push);
+  limit(output_scale, learning_rate, mean_square(before.input, block.words), push);
 
-    for (int centre = -6; centre < length + 5; ++centre) {
-      if (const int i = centre + 6; copying && inside(i)) {
-        copies[i] = originals[i] = tables.input[words[i]];
-      }
-      if (inside(centre)) {
-        total += train_window(rows, centre, words[centre], span, rule, negatives, tables.output);
-      }
-      if (const int i = centre - 5; copying && inside(i)) {
-        add_scaled(tables.input[words[i]], 1, copies[i]);
-        add_scaled(tables.input[words[i]], -1, originals[i]);
-      }
+  for (std::size_t i = 0; i < block.words.size(); ++i) {
+    const std::uint32_t word = block.words[i];
+    const double share = learning_rate * rule.output_decay * token_pairs[i] * output_scale[word];
+    add_scaled(tables.output[word], -share, before.output[word]);
+  }
+
+  const Row mean = mean_row(before.output, block.negatives);
+  for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
+    const std::uint32_t input_word = block.words[token];
+    const Row& x = before.input[input_word];
+    Row y = before.output[word];
+    const double g = learning_rate * weight * label / (1 + std::exp(label * dot(x, y)));
+    for (std::size_t d = 0; label < 0 && d < usual_negative.size(); ++d) {
+      const double mean_of_others = (shared * mean[d] - y[d]) / (shared - 1);
+      y[d] += usual_negative[d] - mean_of_others;
+    }
+    add_scaled(tables.input[input_word], g * input_scale[input_word], y);
+    add_scaled(tables.output[word], g * output_scale[word], x);
+  }
+}
+
+LossSum train(Tables& tables, const Rule& rule, AliasTable negatives, BatchView batch) {
+  LossSum total;
+  for (const Span& span : std::span(batch.spans, batch.span_count)) {
+    std::vector<Row> earlier_means;
+    for (int first = 0; first < static_cast<int>(span.length); first += 16) {
+      const Block block = block_at(span, batch.tokens + span.begin, first, rule, negatives);
+      total.loss += block_loss(block, rule, tables);
+      for (const Pairing& pair : block.positives) total.pairs += pair.weight;
+      Row usual(earlier_means.empty() ? 0 : rule.dim);
+      for (const Row& mean : earlier_means) add_scaled(usual, 1.0 / earlier_means.size(), mean);
+      earlier_means.push_back(mean_row(tables.output, block.negatives));
+      step_block(block, rule, span.learning_rate, usual, tables);
     }
   }
   return total;

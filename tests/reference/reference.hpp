@@ -1,5 +1,5 @@
-// The window rule in double precision, written for reading and not for speed. It shares no code
-// with the kernels but Philox, which has tests of its own.
+// The rule in double precision, written for reading and not for speed. It shares no code with the
+// kernels but Philox, which has tests of its own.
 #pragma once
 
 #include <vector>
@@ -15,29 +15,34 @@ struct Tables {
   std::vector<Row> output;
 };
 
-/// How a word that repeats among the contexts is treated. See kernels/common/rule.hpp.
-enum class Repeats { in_place, private_copies };
-
-struct Target {
-  std::uint32_t word;
-  double label;
-};
-
 double dot(const Row& x, const Row& y);
 void add_scaled(Row& to, double scale, const Row& from);
-
-/// The k-th draw at a position, from 0 up to 1. A double holds it, and its products here, exactly.
-double uniform(const Rule& rule, std::uint64_t position, std::uint32_t k);
-std::uint32_t pick(AliasTable negatives, double draw);
-
-/// The loss of one context row against one target row.
+/// The loss of one input row against one output row.
 double loss(const Row& x, const Row& y, double label);
 
-/// Takes one step on a tile, and returns its loss before the step.
-double step_tile(const std::vector<Row*>& contexts, const std::vector<Target>& targets,
-                 std::vector<Row>& output, double learning_rate);
+/// Two rows whose product is a score.
+struct Pairing {
+  std::size_t token;  ///< In the block.
+  std::uint32_t output_word;
+  double label;
+  double weight;
+};
 
-LossSum train(Tables& tables, const Rule& rule, AliasTable negatives, BatchView batch,
-              Repeats repeats);
+struct Block {
+  std::vector<std::uint32_t> words;  ///< Its tokens.
+  std::vector<std::uint32_t> negatives;
+  std::vector<Pairing> positives;
+};
+
+/// The block's positives, and each token's pairing with each negative.
+std::vector<Pairing> pairings_of(const Block& block, const Rule& rule);
+
+double block_loss(const Block& block, const Rule& rule, const Tables& tables);
+
+/// `usual_negative` is the mean that the control variate uses. If it is empty there is none.
+void step_block(const Block& block, const Rule& rule, double learning_rate,
+                const Row& usual_negative, Tables& tables);
+
+LossSum train(Tables& tables, const Rule& rule, AliasTable negatives, BatchView batch);
 
 }  // namespace w2v::reference

@@ -46,7 +46,7 @@ class GpuCheckTest(ScriptTest):
         (self.folder / "corpus").write_text("a b c d e f g h\n" * 3000)
         report = self.check("corpus", status=3)
         self.assertIn("Verdict: NOT RUN", report)
-        self.assertRegex(report, r"Conformance +not run")
+        self.assertRegex(report, r"Conformance, plain +not run")
         self.assertRegex(report, r"Training, CPU +done +\d.* words/s, loss \d")
         self.assertNotIn("passed", report)
 
@@ -60,10 +60,13 @@ class GpuCheckTest(ScriptTest):
 
         # The suite has a test of its own, and takes long.
         self.mock(self.copy / "build/emulated-conformance-tests", PASSED)
+        self.environment["W2V_EMULATED_GPU"] = "h100"
         report = self.check("--emulated")
         self.assertIn("Verdict: EMULATED, passed", report)
-        self.assertRegex(report, r"Training, emulator +done .* scores 0\.8")
-        self.assertRegex(report, r"Quality +passed")
+        for path in ["plain", "tensor-core"]:
+            self.assertRegex(report, rf"Training, emulator, {path} +done .* scores 0\.8")
+            self.assertRegex(report, f"Quality, {path} +passed")
+            self.assertIn(f"H100, {path} kernel", report)
 
         self.environment["LD_DEBUG"] = "libs"
         loaded = self.script(self.copy / "build/w2v-emulated", "--version")
@@ -78,12 +81,12 @@ class GpuCheckTest(ScriptTest):
         ]:
             with self.subTest(outcome):
                 report = self.check(*self.mock_card(suite), status=status)
-                self.assertRegex(report, f"Conformance +{outcome}")
+                self.assertRegex(report, f"Conformance, plain +{outcome}")
 
     def test_a_worse_model_fails(self):
-        for score in [0.7, "null"]:
+        for score in [0.83, "null"]:
             report = self.check(*self.mock_card(score=score), status=1)
-            self.assertRegex(report, "Quality +FAILED")
+            self.assertRegex(report, "Quality, plain +FAILED")
 
     def test_the_sanitizer_is_used_where_it_is_installed(self):
         arguments = self.mock_card()

@@ -12,7 +12,7 @@
 namespace w2v::test {
 namespace {
 
-/// Keeps the spans that it is given, by position.
+/// Keeps the lines that it is given, by position.
 struct SpanRecorder : Backend {
   std::string name() const override { return {}; }
   std::string description() const override { return {}; }
@@ -23,13 +23,22 @@ struct SpanRecorder : Backend {
   void submit(unsigned /*worker*/, BatchView batch) override {
     const std::lock_guard lock(mutex);
     for (const Span& span : std::span(batch.spans, batch.span_count)) {
-      const std::uint32_t* first = batch.tokens + span.begin;
-      spans.emplace(span.position, std::vector(first, first + span.length));
+      std::uint32_t longest = 0;
+      for (std::uint32_t i = 0; i < span.length; ++i) {
+        const Token& token = batch.tokens[span.begin + i];
+        misstated += token.before == 0 && lines.contains(span.position + i);  // a second time
+        std::vector<std::uint32_t>& line = lines[span.position + i - token.before];
+        line.resize(token.before + 1 + token.after);
+        line[token.before] = token.word;
+        longest = std::max<std::uint32_t>(longest, line.size());
+      }
+      misstated += longest != span.longest_line;
     }
   }
 
   std::mutex mutex;
-  std::multimap<std::uint64_t, std::vector<std::uint32_t>> spans;
+  std::map<std::uint64_t, std::vector<std::uint32_t>> lines;
+  int misstated = 0;
 };
 
 auto record_epoch(const Corpus& corpus, const Options& options, unsigned epoch, unsigned threads) {
@@ -39,7 +48,8 @@ auto record_epoch(const Corpus& corpus, const Options& options, unsigned epoch, 
   SpanRecorder recorder;
   run_steps(BatchBuilder(*corpus.data().encoded, job.subsampling, schedule), recorder, threads,
             epoch * blocks, (epoch + 1) * blocks, [](std::uint64_t) { return true; });
-  return recorder.spans;
+  CHECK(recorder.misstated == 0);
+  return recorder.lines;
 }
 
 Corpus corpus_of(const std::string& text, const Options& options) {

@@ -37,22 +37,23 @@ TEST_CASE("tokens are kept as word2vec.c keeps them") {
   CHECK(Subsampling(counts, 0).kept_tokens == 1000);
 }
 
-TEST_CASE("the corpus and the card both limit the windows in flight") {
-  CHECK(windows_in_flight(12e6, 55) == 55);
-  CHECK(windows_in_flight(580'000, 1584) == 145);
-  CHECK(windows_in_flight(10, 1584) == 1);
+TEST_CASE("the corpus and the card both limit the blocks in flight") {
+  CHECK(blocks_in_flight(12e6, 10) == 10);
+  CHECK(blocks_in_flight(580'000, 528) == 36);
+  CHECK(blocks_in_flight(10, 528) == 1);
 }
 
-TEST_CASE("only hot rows are damped, and never for one window") {
+TEST_CASE("only hot rows are damped, and never for one block") {
   std::vector<std::uint64_t> counts(5000);
   for (std::size_t w = 0; w < counts.size(); ++w) counts[w] = 1'000'000 / (w + 1);
   const Job job(counts, {});
-  CHECK(hot_row_damping(job.objective, 1).empty());
-  const std::vector<Damping> damping = hot_row_damping(job.objective, 1000);
+  CHECK(hot_row_damping(job, 1).empty());
+  const std::vector<Damping> damping = hot_row_damping(job, 1000);
   REQUIRE(damping.size() > 10);
   CHECK(damping.size() < counts.size() / 2);
   CHECK(damping[0].input < damping[10].input);
-  CHECK(damping[0].output < hot_row_damping(job.objective, 500)[0].output);
+  CHECK(damping[0].output < hot_row_damping(job, 500)[0].output);
+  CHECK(hot_row_damping(Job(counts, {.lr = 0.2}), 1000)[0].input == Approx(damping[0].input / 4));
 }
 
 TEST_CASE("changes to a rare row add up, and those to a frequent one are averaged") {

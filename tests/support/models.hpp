@@ -1,7 +1,9 @@
 // Small models for tests.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <random>
 #include <string>
 #include <vector>
@@ -63,6 +65,15 @@ inline std::vector<float> values_of(MatrixView matrix) {
     values.insert(values.end(), matrix.row(r).begin(), matrix.row(r).end());
   }
   return values;
+}
+
+/// NaN if either has one.
+inline double largest_difference(const std::vector<float>& a, const std::vector<float>& b) {
+  double largest = a.size() == b.size() ? 0 : NAN;
+  for (std::size_t i = 0; i < a.size() && !std::isnan(largest); ++i) {
+    largest = std::max<double>(std::abs(a[i] - b[i]), largest);
+  }
+  return largest;
 }
 
 /// For comparisons that tell 0 from -0.

@@ -2,12 +2,13 @@
 set(w2v_cuda_sources
   cards.cpp
   probe/self_test.cpp
+  probe/survey.cpp
   run/cuda_backend.cpp
   run/device_search.cpp
   run/pager.cpp
   run/pipeline.cpp
   run/runtime.cpp)
-set(w2v_cuda_kernels carry.cu fast.cu general.cu ranking.cu)
+set(w2v_cuda_kernels carry.cu ranking.cu skipgram.cu)
 list(TRANSFORM w2v_cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(TRANSFORM w2v_cuda_kernels PREPEND ${PROJECT_SOURCE_DIR}/kernels/cuda/)
 set(w2v_cuda_sources ${w2v_cuda_sources} PARENT_SCOPE)
@@ -17,6 +18,8 @@ if(w2v_with_cuda)
   w2v_component(cuda SOURCES platform.cpp ${w2v_cuda_sources} ${w2v_cuda_kernels}
     LINK CUDA::cudart_static)
   set_source_files_properties(${w2v_cuda_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/cuda/skipgram.cu PROPERTIES
+    COMPILE_OPTIONS "-ftz=true;-prec-div=false")
   set(nvcc_options -Wno-deprecated-gpu-targets -Xfatbin=-compress-all)
   # Line numbers help a profiler or a sanitizer, but take a megabyte for each architecture.
   if(NOT w2v_cuda_architectures MATCHES ";")

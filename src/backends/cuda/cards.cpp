@@ -1,14 +1,14 @@
-// Finding the cards, and choosing one for a job. Training and `inspect_machine` take the same
-// steps, so they reach the same verdicts.
+// Placing a job on a card. Training and `inspect_machine` take the same steps, so they reach the
+// same verdicts.
+#include "backends/cuda/cards.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "backends/cuda/cards.hpp"
-#include "backends/cuda/platform.hpp"
 #include "backends/cuda/probe/diagnosis.hpp"
 #include "backends/cuda/probe/self_test.hpp"
+#include "backends/cuda/probe/survey.hpp"
 #include "backends/cuda/run/cuda_backend.hpp"
 #include "base/option_table.hpp"
 #include "base/os/threads.hpp"
@@ -19,102 +19,30 @@ namespace w2v {
 namespace cuda {
 namespace {
 
-/// A card cannot take the job, for a reason that has a verdict of its own.
-struct Unfit : DeviceError {
-  explicit Unfit(const Verdict& verdict) : DeviceError(verdict.text), code(verdict.code) {}
-  std::string code;
-};
-
-Verdict verdict_of(const DeviceError& error) {
-  const auto* unfit = dynamic_cast<const Unfit*>(&error);
-  return {unfit != nullptr ? unfit->code : "error", error.what()};
-}
-
-std::vector<Evidence::Listed> list_cards() {
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorNoDevice) return {};
-  check(status, "cudaGetDeviceCount");
-
-  std::vector<Evidence::Listed> listed;
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
-    cudaDeviceProp device{};
-    W2V_CUDA(cudaGetDeviceProperties(&device, ordinal));
-    auto& [card, pci_address] = listed.emplace_back();
-    card.name = device.name;
-    card.device = fmt::format("cuda:{}", ordinal);
-    card.compute_capability = 10 * device.major + device.minor;
-    card.total_bytes = device.totalGlobalMem;
-    pci_address = fmt::format("{:04x}:{:02x}:{:02x}.0", device.pciDomainID, device.pciBusID,
-                              device.pciDeviceID);
-  }
-  return listed;
-}
-
-/// Opens no card: that takes time, and hundreds of megabytes on each.
-Machine survey() {
-  Evidence evidence{build_info(), nvidia_system()};
-  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) evidence.visible_devices = visible;
-  try {
-    W2V_CUDA(cudaDriverGetVersion(&evidence.driver_cuda));
-    evidence.listed = list_cards();
-  } catch (const DeviceError& error) {
-    evidence.runtime_error = error.what();
-  }
-  return diagnose(evidence);
-}
-
-/// The indices of the cards that `options.device` allows. The runtime's ordinals are these too.
-std::vector<int> candidates(const Machine& machine, const Options& options) {
-  if (machine.cards.empty()) throw NoDevice(machine.verdict.text);
-  const bool numbered = options.device.starts_with("cuda:");
-  const int wanted = numbered ? std::stoi(options.device.substr(5)) : 0;
-  const int listed = std::count_if(machine.cards.begin(), machine.cards.end(),
-                                   [](const Card& card) { return !card.device.empty(); });
-  if (numbered && listed > 0 && wanted >= listed) {
-    throw DeviceError(fmt::format("there is no {}: CUDA lists {} card{} (see w2v doctor)",
-                                  options.device, listed, listed == 1 ? "" : "s"));
-  }
-  std::vector<int> indices;
-  for (int i = 0; i < std::ssize(machine.cards); ++i) {
-    if (!numbered || listed == 0 || i == wanted) indices.push_back(i);
-  }
-  return indices;
-}
-
 void check_dim(std::uint32_t dim) {
   if (dim <= max_dim) return;
   throw Unfit({"dim-too-large", fmt::format("a GPU takes --dim up to {}, not {}", max_dim, dim)});
 }
 
-/// Makes the card current, loads the kernel, and only then measures what memory is left.
-Placement open_card(int ordinal, Card& card, const Rule& rule, const Options& options) {
+/// Before the corpus is read, its lines count as endless.
+Rule likely_rule(const Options& options) {
+  return Objective::rule_for(options, Objective::contexts_in_prose(options));
+}
+
+TestedKernel test_card(int ordinal, const Rule& rule) {
   check_dim(rule.dim);
-  const cudaError_t status = cudaSetDevice(ordinal);
-  if (status == cudaErrorMemoryAllocation || status == cudaErrorDevicesUnavailable) {
-    cudaGetLastError();
-    throw Unfit(
-        {"memory-held", fmt::format("other programs hold it or all of its memory (nvidia-smi "
-                                    "lists them): cudaSetDevice failed with {}",
-                                    cudaGetErrorName(status))});
-  }
-  check(status, "cudaSetDevice");
+  open_card(ordinal);
+  return self_test(rule);
+}
 
-  Placement placement{ordinal, card.name, best_kernel(rule)};
-  int warps_per_sm = 0;
+/// The teams that the current card can hold at once.
+std::uint32_t team_capacity(int ordinal, const Kernel& kernel) {
+  int teams_per_sm = 0;
   int sms = 0;
-  W2V_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-      &warps_per_sm, placement.kernel.function, warp_lanes, placement.kernel.shared_bytes));
+  W2V_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&teams_per_sm, kernel.function,
+                                                         team_threads, kernel.shared_bytes));
   W2V_CUDA(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, ordinal));
-  placement.plan.request = {
-      .dim = rule.dim, .windows = std::max(1U * warps_per_sm * sms, 1U), .negative = rule.negative};
-
-  std::size_t free = 0;
-  std::size_t total = 0;
-  W2V_CUDA(cudaMemGetInfo(&free, &total));
-  card.free_bytes = free;
-  placement.budget = {free, total, options.gpu_memory};
-  return placement;
+  return std::max(teams_per_sm * sms, 1);
 }
 
 MemoryPlan plan_or_refuse(const MemoryRequest& request, const MemoryBudget& budget) {
@@ -122,34 +50,37 @@ MemoryPlan plan_or_refuse(const MemoryRequest& request, const MemoryBudget& budg
   throw Unfit(explain_no_room(request, budget));
 }
 
-Placement place(int ordinal, Card& card, const Job& job, const Options& options,
-                std::uint64_t margin) {
-  Placement placement = open_card(ordinal, card, job.objective.rule(), options);
+Placement place(int ordinal, Card& card, const Kernel& kernel, const Job& job,
+                const Options& options, std::uint64_t margin) {
+  MemoryRequest request{job.objective.shapes().output_rows, job.objective.rule(),
+                        blocks_in_flight(job.own_tokens(), team_capacity(ordinal, kernel))};
+  request.has_analogies = !options.eval.empty();
+  Placement placement{ordinal, card.name, kernel, measure_memory(card, options)};
   placement.budget.margin = margin;
-  MemoryRequest request = placement.plan.request;
-  request.rows = job.objective.shapes().output_rows;
-  // A row that needs damping must be resident. With fewer windows in flight, fewer rows do.
-  for (request.windows = windows_in_flight(job.own_tokens(), request.windows);;
-       request.windows /= 2) {
-    placement.damping = hot_row_damping(job.objective, request.windows);
+  while (true) {
+    placement.damping = hot_row_damping(job, request.teams);
     request.damped_rows = placement.damping.size();
     placement.plan = plan_or_refuse(request, placement.budget);
-    if (request.damped_rows <= placement.plan.resident_rows()) break;
+    if (placement.plan.request.teams < request.teams) {
+      request.teams = placement.plan.request.teams;
+    } else if (request.damped_rows > placement.plan.resident_rows()) {
+      request.teams /= 2;  // a row that needs damping must be resident
+    } else {
+      break;
+    }
   }
   placement.plan.resident_traffic = job.objective.traffic_share(placement.plan.resident_rows());
-  self_test(job.objective.rule(), placement.kernel, request.rows);
   return placement;
 }
 
 /// Not all free memory can be allocated: it may be in pieces, or another program may take some
 /// first. So a plan that fails is made again, with a wider margin.
-std::unique_ptr<Backend> start_on(int ordinal, Card& card, const Job& job, Weights& weights,
-                                  const Options& options, Observer& observer) {
+template <class Attempt>
+auto with_enough_margin(Observer& observer, Attempt attempt) {
   constexpr std::uint64_t widest_margin = 16 * driver_margin;
   for (std::uint64_t margin = driver_margin;; margin *= 2) {
     try {
-      return std::make_unique<CudaBackend>(job, weights, place(ordinal, card, job, options, margin),
-                                           threads_or_default(options.threads), observer);
+      return attempt(margin);
     } catch (const OutOfMemory& error) {
       if (margin == widest_margin) throw;
       observer.message(Level::info, fmt::format("{}: planning again, to leave {} free",
@@ -158,51 +89,100 @@ std::unique_ptr<Backend> start_on(int ordinal, Card& card, const Job& job, Weigh
   }
 }
 
-std::string join_lines(const std::vector<std::string>& reasons) {
-  std::string text;
-  for (const std::string& reason : reasons) text += (text.empty() ? "" : ". ") + reason;
-  return text;
+std::string judge_model(int ordinal, Card& card, std::uint64_t vocabulary, const Options& options) {
+  const Rule rule = likely_rule(options);
+  const TestedKernel tested = test_card(ordinal, rule);
+  // Without the corpus, allow for every row being damped.
+  const MemoryRequest request{vocabulary, rule, team_capacity(ordinal, tested.kernel), vocabulary};
+  const MemoryBudget budget = measure_memory(card, options);
+  return fmt::format("trains in {}, with the {} kernel{}{}",
+                     plan_or_refuse(request, budget).describe(budget), tested.kernel.name(),
+                     tested.warning.empty() ? "" : "; ", tested.warning);
 }
 
 }  // namespace
 }  // namespace cuda
 
-void check_cuda_device(const Options& options) {
-  const Machine machine = cuda::survey();
-  std::vector<std::string> reasons;
-  for (const int i : cuda::candidates(machine, options)) {
-    if (machine.cards[i].verdict.ready()) return cuda::check_dim(options.dim);
-    reasons.push_back(cuda::describe_verdict(machine.cards[i]));
-  }
-  throw DeviceError(cuda::join_lines(reasons));
+struct CudaStart::Findings {
+  Machine machine;  ///< With the verdicts on the cards that failed.
+  int ordinal = -1;
+  cuda::TestedKernel tested;
+};
+
+CudaStart::CudaStart(const Options& options) {
+  findings_ = std::async(std::launch::async, [options]() -> std::shared_ptr<const Findings> {
+    auto found = std::make_shared<Findings>(Findings{cuda::survey()});
+    try {
+      cuda::use_first_card(found->machine, options, no_observer(), [&](int ordinal, Card&) {
+        found->tested = cuda::test_card(ordinal, cuda::likely_rule(options));
+        found->ordinal = ordinal;
+      });
+    } catch (const DeviceFault&) {
+      throw;
+    } catch (const DeviceError&) {
+      found->ordinal = -1;  // `make_backend` meets the same verdicts
+    }
+    return found;
+  });
 }
 
-std::unique_ptr<Backend> make_cuda_backend(const Job& job, Weights& weights, const Options& options,
-                                           Observer& observer) {
-  Machine machine = cuda::survey();
-  std::vector<std::string> reasons;
-  for (const int i : cuda::candidates(machine, options)) {
-    Card& card = machine.cards[i];
-    if (card.verdict.ready()) {
-      if (!cuda::has_native_code(build_info(), card.compute_capability)) {
-        observer.message(
-            Level::warning,
-            fmt::format("this w2v holds no machine code for the {}, so its first start "
-                        "waits for the driver's compiler; scripts/setup avoids that",
-                        card.name));
-      }
-      try {
-        auto backend = cuda::start_on(i, card, job, weights, options, observer);
-        for (const auto& reason : reasons)
-          observer.message(Level::warning, "Passed over " + reason);
-        return backend;
-      } catch (const DeviceError& error) {
-        card.verdict = cuda::verdict_of(error);
-      }
+std::unique_ptr<Backend> CudaStart::make_backend(const Job& job, Weights& weights,
+                                                 const Options& options, Observer& observer) const {
+  const Findings& found = *findings_.get();
+  const Rule& rule = job.objective.rule();
+  Machine machine = found.machine;
+  std::unique_ptr<Backend> backend;
+  cuda::use_first_card(machine, options, observer, [&](int ordinal, Card& card) {
+    const bool is_tested = ordinal == found.ordinal && found.tested.covers(rule);
+    if (is_tested) cuda::open_card(ordinal);
+    const cuda::TestedKernel tested = is_tested ? found.tested : cuda::test_card(ordinal, rule);
+    const cuda::Kernel kernel = cuda::kernel_for(rule, tested.kernel.path);
+    backend = cuda::with_enough_margin(observer, [&](std::uint64_t margin) {
+      return std::make_unique<cuda::CudaBackend>(
+          job, weights, cuda::place(ordinal, card, kernel, job, options, margin),
+          threads_or_default(options.threads), observer);
+    });
+    if (!tested.warning.empty()) observer.message(Level::warning, tested.warning);
+    if (!cuda::has_native_code(build_info(), card.compute_capability)) {
+      observer.message(Level::warning,
+                       fmt::format("this w2v holds no machine code for the {}, so a first start "
+                                   "waits for the driver's compiler; scripts/setup avoids that",
+                                   card.name));
     }
-    reasons.push_back(cuda::describe_verdict(card));
-  }
-  throw DeviceError(cuda::join_lines(reasons));
+  });
+  return backend;
+}
+
+void check_cuda_device(const Options& options) {
+  Machine machine = cuda::survey();
+  cuda::use_first_card(machine, options, no_observer(), [](int, Card&) {});
+  cuda::check_dim(options.dim);
+}
+
+NearestRows make_cuda_search(MatrixView table, std::size_t k, const Options& options,
+                             Observer& observer) {
+  Machine machine = cuda::survey();
+  std::shared_ptr<cuda::DeviceSearch> search;
+  cuda::use_first_card(machine, options, observer, [&](int ordinal, Card& card) {
+    cuda::open_card(ordinal);
+    search = cuda::with_enough_margin(observer, [&](std::uint64_t margin) {
+      cuda::MemoryBudget budget = cuda::measure_memory(card, options);
+      budget.margin = margin;
+      const cuda::SearchPlan plan =
+          cuda::plan_search({table.rows, table.dim, 2048, k, true}, budget.usable());
+      if (plan.queries == 0) {
+        throw DeviceError(fmt::format("{} is too little memory for a search, as cuBLAS needs {}",
+                                      format_bytes(budget.usable()),
+                                      format_bytes(cuda::cublas_margin)));
+      }
+      auto made = std::make_shared<cuda::DeviceSearch>(table, plan);
+      made->load_cublas();
+      observer.message(Level::info, fmt::format("Searching on {}: {}, in {}", card.device,
+                                                card.name, format_bytes(plan.bytes(table.dim))));
+      return made;
+    });
+  });
+  return [search, k](MatrixView queries) { return search->nearest_rows(queries, k); };
 }
 
 Machine inspect_machine(std::uint64_t vocabulary, const Options& options) {
@@ -210,19 +190,19 @@ Machine inspect_machine(std::uint64_t vocabulary, const Options& options) {
   if (vocabulary == 0 || vocabulary >> 32 != 0) {
     throw UsageError("--vocab must be from 1 to 4,294,967,295");
   }
-  const Rule rule = Objective::rule_for(options, Objective::contexts_in_prose(options));
   Machine machine = cuda::survey();
+  std::optional<Verdict> untried;
   for (int i = 0; i < std::ssize(machine.cards); ++i) {
     Card& card = machine.cards[i];
     if (!card.verdict.ready()) continue;
     try {
-      cuda::Placement placement = cuda::open_card(i, card, rule, options);
-      // Without the corpus, allow for every row being damped.
-      cuda::MemoryRequest& request = placement.plan.request;
-      request.rows = request.damped_rows = vocabulary;
-      const cuda::MemoryPlan plan = cuda::plan_or_refuse(request, placement.budget);
-      cuda::self_test(rule, placement.kernel, vocabulary);
-      card.verdict.text = "trains in " + plan.describe(placement.budget);
+      card.verdict =
+          untried ? *untried : Verdict{"ready", cuda::judge_model(i, card, vocabulary, options)};
+    } catch (const DeviceFault& fault) {
+      card.verdict = cuda::verdict_of(fault);
+      untried = {"error", fmt::format("not tried, since CUDA is unusable after the fault of {}; "
+                                      "hide that card with CUDA_VISIBLE_DEVICES",
+                                      card.device)};
     } catch (const DeviceError& error) {
       card.verdict = cuda::verdict_of(error);
     }

@@ -22,8 +22,17 @@ void check_cuda_device(const Options& /*options*/) {
   refuse();
 }
 
-std::unique_ptr<Backend> make_cuda_backend(const Job& /*job*/, Weights& /*weights*/,
-                                           const Options& /*options*/, Observer& /*observer*/) {
+CudaStart::CudaStart(const Options& /*options*/) {}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static)
+std::unique_ptr<Backend> CudaStart::make_backend(const Job& /*job*/, Weights& /*weights*/,
+                                                 const Options& /*options*/,
+                                                 Observer& /*observer*/) const {
+  refuse();
+}
+
+NearestRows make_cuda_search(MatrixView /*table*/, std::size_t /*k*/, const Options& /*options*/,
+                             Observer& /*observer*/) {
   refuse();
 }
 

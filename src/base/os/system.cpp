@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -43,6 +44,10 @@ std::string listed_card_name(const std::filesystem::path& root, unsigned device_
 std::string cpu_name() {
   const std::string name = field_of("/proc/cpuinfo", "model name");
   return name.empty() ? "CPU" : name;
+}
+
+std::int64_t process_id() {
+  return getpid();
 }
 
 std::uint64_t peak_memory() {

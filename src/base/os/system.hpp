@@ -9,6 +9,7 @@
 namespace w2v {
 
 std::string cpu_name();
+std::int64_t process_id();
 
 /// The most memory that this process has had resident, since it began or the last reset.
 std::uint64_t peak_memory();

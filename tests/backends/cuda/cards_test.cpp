@@ -1,3 +1,9 @@
+#include <cuda_runtime.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <thread>
+
 #include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/probe/diagnosis.hpp"
 #include "base/os/system.hpp"
@@ -36,11 +42,11 @@ emulator::Setup machine_with(const char* cards, int toolkit = 12) {
 
 TEST_CASE("each card trains, or says why not") {
   check_outcome(machine_with("gtx750ti"), "ready", "of 1.92 GiB free");
-  check_outcome(machine_with("gtx750ti-busy"), "ready", "neighbours on the CPU");
+  check_outcome(machine_with("gtx750ti-busy"), "ready", "with the plain kernel");
   check_outcome(machine_with("titanx"), "ready", "TITAN X (cuda:0): trains in");
   check_outcome(machine_with("gtx1060"), "ready", "of 4.97 GiB free");
   check_outcome(machine_with("h100"), "ready", "H100 (cuda:0): trains in");
-  check_outcome(machine_with("h100", 13), "ready", "H100 (cuda:0): trains in");
+  check_outcome(machine_with("h100", 13), "ready", "with the tensor-core kernel");
   check_outcome(machine_with("none"), "no-card", "no NVIDIA card was found");
   for (const int toolkit : {12, 13}) {
     check_outcome(machine_with("gt630", toolkit), "card-too-old",
@@ -92,6 +98,68 @@ TEST_CASE("a card that computes wrongly is not used") {
     run.options.device = "cuda";
     CHECK_THROWS_WITH(run.train(), ContainsSubstring("failed the self-test"));
   }
+}
+
+TEST_CASE("where the tensor cores compute wrongly, the plain kernel runs and says so") {
+  emulator::reset({.cards = emulator::profiles(GENERATE("a100", "h100")), .tensor_error = 0.02F});
+  TinyRun run("cuda");
+  run.train();
+  CHECK_THAT(run.log.description, ContainsSubstring("plain kernel"));
+  CHECK_THAT(run.log.warnings, ContainsSubstring("tensor-core kernel failed the self-test"));
+  CHECK_THAT(inspect_machine(100).verdict.text, ContainsSubstring("so the plain one runs"));
+}
+
+TEST_CASE("the path is that of the code that the card runs") {
+  const auto [compiled_for, has_tensor] = GENERATE(std::pair{75, false}, std::pair{86, true});
+  emulator::reset({.cards = emulator::profiles("h100"), .compiled_for = compiled_for});
+  TinyRun run("cuda");
+  run.train();
+  CHECK((emulator::counters().tensor_products > 0) == has_tensor);
+  CHECK(run.log.warnings.empty());
+}
+
+TEST_CASE("W2V_GPU_KERNEL can rule out the tensor cores") {
+  const TempDir dir;
+  const std::string doctor = " W2V_EMULATED_GPU=h100 w2v-emulated doctor";
+  CHECK_THAT(run(dir, "W2V_GPU_KERNEL=plain" + doctor).out, ContainsSubstring("the plain kernel"));
+  CHECK_THAT(run(dir, "W2V_GPU_KERNEL=fast" + doctor).err,
+             ContainsSubstring("must be auto or plain, not 'fast'"));
+}
+
+TEST_CASE("the card is opened and self-tested while the corpus is read") {
+  emulator::reset();
+  struct Reader : RunLog {
+    void corpus_ready(const Corpus& /*corpus*/) override {
+      for (int i = 0; i < 6000 && launches() == 0; ++i)
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      tested_early = launches() == 1;
+    }
+    static std::size_t launches() { return emulator::counters_now().launch_barriers.size(); }
+    bool tested_early = false;
+  } log;
+  TinyRun run("auto");
+  train({run.corpus}, run.options, log);
+  CHECK(log.tested_early);
+  CHECK(Reader::launches() == 1 + run.options.epochs);  // and not tested again
+}
+
+TEST_CASE("a child forked after CUDA started is told so") {
+  emulator::reset();
+  TinyRun run("cuda");
+  const bool started_by_us = GENERATE(false, true);
+  int count = 0;
+  started_by_us ? check_cuda_device(run.options) : void(cudaGetDeviceCount(&count));
+  const pid_t child = fork();
+  if (child == 0) {
+    try {
+      run.train();
+    } catch (const Error& error) {
+      run.dir.write("said", error.what());
+    }
+    std::_Exit(0);
+  }
+  waitpid(child, nullptr, 0);
+  CHECK_THAT(read_file(run.dir / "said"), ContainsSubstring("forked after it started"));
 }
 
 TEST_CASE("cards are numbered as the runtime numbers them") {

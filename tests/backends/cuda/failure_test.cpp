@@ -1,4 +1,3 @@
-#include "backends/cuda/cards.hpp"
 #include "backends/cuda/gpu_run.hpp"
 
 namespace w2v::test {
@@ -36,6 +35,7 @@ TEST_CASE("whichever CUDA call fails, the result is an error that names it or a 
                          call.find("Destroy") != std::string::npos ||
                          call == "cudaStreamSynchronize";
     if (!release) CHECK_THAT(said, ContainsSubstring(call + " failed"));
+    CHECK(said.find(" failed with") == said.rfind(" failed with"));
     CHECK(emulator::counters().live_resources == 0);
     CHECK(emulator::counters().fault.empty());
   }
@@ -47,12 +47,12 @@ TEST_CASE("whichever CUDA call fails while rows are paged, nothing leaks") {
   Options options;
   options.dim = 1;
   options.negative = 1;
-  options.gpu_memory = 440 << 10;
+  options.gpu_memory = 480 << 10;
   const Job job(std::vector<std::uint64_t>(4000, 1), options);
   const auto train = [&] {
     Weights weights(job.objective.shapes());
     const auto backend = make_cuda_backend(job, weights, options, no_observer());
-    REQUIRE_THAT(backend->description(), ContainsSubstring("resident"));
+    REQUIRE(backend->facts().is_paged);
     submit_spans(*backend, job, 3, 12);
     backend->wait();
   };
@@ -73,6 +73,45 @@ TEST_CASE("whichever CUDA call fails while rows are paged, nothing leaks") {
     CHECK(emulator::counters().fault.empty());
   }
   CHECK(errors > calls / 2);
+}
+
+TEST_CASE("after a sticky fault no other card is tried") {
+  emulator::reset({.cards = emulator::profiles("h100,gtx1060"), .tensor_cores_fault = true});
+  TinyRun run("cuda");
+  CHECK_THROWS_WITH(run.train(), ContainsSubstring("H100") && !ContainsSubstring("1060") &&
+                                     ContainsSubstring("W2V_GPU_KERNEL=plain"));
+  CHECK(run.log.warnings.empty());
+  emulator::reset({.cards = emulator::profiles("h100,gtx1060"), .tensor_cores_fault = true});
+  CHECK_THAT(inspect_machine(100).cards.at(1).verdict.text, ContainsSubstring("not tried"));
+}
+
+TEST_CASE("a failed search moves to the CPU, unless the fault is sticky") {
+  TinyRun run("cuda");
+  run.options.epochs = 1;
+  run.options.eval = {run.dir.write("questions", ": all\nb0 b1 b2 the\nb1 b2 the b0\n")};
+  const bool sticks = GENERATE(false, true);
+  emulator::reset();
+  const double accuracy = run.train().evaluate(run.options.eval[0]).accuracy;
+  const std::uint64_t calls = emulator::counters().calls;
+  int in_libraries = 0;
+  for (std::uint64_t n = 1; n <= calls; ++n) {
+    emulator::reset({.failing_call = n, .failure_sticks = sticks});
+    std::string error;
+    try {
+      run.train();
+    } catch (const Error& failure) {
+      error = failure.what();
+    }
+    const std::string& call = emulator::counters().failed_call;
+    CAPTURE(n, call, error, run.log.notes);
+    CHECK(emulator::counters().live_resources == 0);
+    if (call != "Thrust" && (!call.starts_with("cublas") || call == "cublasDestroy")) continue;
+    ++in_libraries;
+    CHECK_THAT(sticks ? error : run.log.notes, ContainsSubstring(call + " failed"));
+    CHECK((run.log.notes.find("on the CPU") == std::string::npos) == sticks);
+    if (!sticks) CHECK(run.log.reports.back().scores.at(0).accuracy == accuracy);
+  }
+  CHECK(in_libraries == 7);
 }
 
 TEST_CASE("when the GPU dies mid-run, the checkpoint is intact and the error says how to go on") {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backends/cuda/cards.hpp"
 #include "emulator/emulator.hpp"
-#include "sgd/backend.hpp"
 #include "sgd/batch.hpp"
 #include "support/run.hpp"
 
@@ -16,6 +16,12 @@ struct TinyRun : Run {
     options.watch = {"the"};
   }
 };
+
+inline std::unique_ptr<Backend> make_cuda_backend(const Job& job, Weights& weights,
+                                                  const Options& options,
+                                                  Observer& observer = no_observer()) {
+  return CudaStart(options).make_backend(job, weights, options, observer);
+}
 
 /// Counts that fall off as a natural language's do.
 inline std::vector<std::uint64_t> zipf_counts(std::size_t words, std::uint64_t commonest) {
@@ -33,8 +39,10 @@ inline void submit_spans(Backend& backend, const Job& job, std::uint32_t spans,
   std::vector<std::uint32_t> tokens(length);
   for (std::uint32_t i = 0; i < spans; ++i) {
     std::generate(tokens.begin(), tokens.end(), [&] { return word(random); });
-    const Span span{std::uint64_t{i} * max_span_tokens, 0, length, 0.05F};
-    backend.submit(0, {tokens.data(), &span, 1});
+    Batch batch;
+    batch.begin_span(std::uint64_t{i} * max_span_tokens, 0.05F);
+    batch.add_line(tokens);
+    backend.submit(0, batch.view());
   }
 }
 

@@ -1,4 +1,3 @@
-#include "backends/cuda/cards.hpp"
 #include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/memory/memory_plan.hpp"
 #include "w2v/devices.hpp"
@@ -23,11 +22,39 @@ TEST_CASE("the plan for text8's size is small, and exactly what is allocated") {
   CHECK(log.notes.empty());
   CHECK(backend->device_bytes() == emulator::counters().peak_device_bytes);
   CHECK(backend->device_bytes() <= (options.gpu_memory > 0 ? options.gpu_memory : 96 << 20));
-  const bool room_for_cublas = card != "gtx750ti-busy" && options.gpu_memory == 0;
-  CHECK_THAT(backend->description(),
-             ContainsSubstring(room_for_cublas ? "left for cuBLAS" : "neighbours on the CPU"));
+  CHECK(emulator::counters().cublas_handles == 0);
   backend.reset();
   CHECK(emulator::counters().live_resources == 0);
+}
+
+TEST_CASE("analogies get a search on the card, where there is room for cuBLAS") {
+  const std::string card = GENERATE("gtx750ti", "gtx750ti-busy");
+  emulator::reset({.cards = emulator::profiles(card)});
+  const Options options{.eval = {"questions"}};
+  const Job job(zipf_counts(9000, 100), options);
+  Weights weights(job.objective.shapes());
+  const auto backend = make_cuda_backend(job, weights, options);
+  CHECK(backend->device_bytes() == emulator::counters().peak_device_bytes);
+  CHECK((backend->description().find("left for cuBLAS") != std::string::npos) ==
+        (card == "gtx750ti"));
+}
+
+TEST_CASE("when pinned memory runs out, pageable memory gives the same model") {
+  TinyRun run("cuda");
+  emulator::reset();
+  const std::vector<float> expected = floats_of(run.train().vectors());
+  CHECK_THAT(run.log.notes, !ContainsSubstring("Pinned"));
+  emulator::reset({.pinned_bytes = GENERATE(0U, 70'000U)});
+  CHECK((floats_of(run.train().vectors()) == expected));
+  CHECK_THAT(run.log.notes,
+             ContainsSubstring("Pinned memory ran out") && !ContainsSubstring("again"));
+  CHECK(emulator::counters().live_resources == 0);
+}
+
+TEST_CASE("the largest block fits a team's shared memory") {
+  const Rule largest = Objective::rule_for({.dim = 1024, .window = 10'000, .negative = 1000}, 1000);
+  CHECK(cuda::cut_of(largest) == cuda::Cut{16, 27});
+  CHECK(cuda::kernel_for(largest, cuda::Path::plain).shared_bytes <= 48 << 10);
 }
 
 TEST_CASE("when free memory cannot all be allocated, a smaller plan trains") {
@@ -60,13 +87,13 @@ TEST_CASE("a model that cannot fit is told what would") {
   emulator::Setup setup;
   Options options;
   options.dim = 300;
-  (crowded ? setup.cards[0].free_bytes : options.gpu_memory) = (crowded ? 42 : 10) << 20;
+  (crowded ? setup.cards[0].free_bytes : options.gpu_memory) = (crowded ? 37 : 5) << 20;
   emulator::reset(setup);
   const std::uint64_t words = 500'000;
   const Verdict verdict = inspect_machine(words, options).verdict;
   CHECK(verdict.code == (crowded ? "memory-held" : "model-too-large"));
-  CHECK_THAT(verdict.text, ContainsSubstring("need at least 16.7 MiB") &&
-                               ContainsSubstring(crowded ? "42.0 MiB is free" : "allows 10.0 MiB"));
+  CHECK_THAT(verdict.text, ContainsSubstring("need at least 7.80 MiB") &&
+                               ContainsSubstring(crowded ? "37.0 MiB is free" : "allows 5.00 MiB"));
 
   const auto advised = [&](const std::string& flag) {
     REQUIRE_THAT(verdict.text, ContainsSubstring(flag));

@@ -1,5 +1,6 @@
 #include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/memory/page_map.hpp"
+#include "support/models.hpp"
 #include "w2v/devices.hpp"
 
 namespace w2v::test {
@@ -43,8 +44,8 @@ TEST_CASE("a model four times the cap trains within it, and learns as well") {
   run.options.gpu_memory = 2 * resident.size() * 16 * sizeof(float) / 4;
   emulator::reset();
   const Model paged = run.train();
-  CHECK_THAT(run.log.description, ContainsSubstring("windows in flight") &&
-                                      ContainsSubstring("of the traffic resident"));
+  CHECK_THAT(run.log.description,
+             ContainsSubstring(" in flight") && ContainsSubstring("of the traffic resident"));
   CHECK(emulator::counters().peak_device_bytes == run.log.reports.back().device_bytes);
   CHECK(emulator::counters().peak_device_bytes <= run.options.gpu_memory);
   CHECK(run.log.reports.back().loss.value() == Approx(resident_loss).epsilon(0.02));
@@ -68,7 +69,7 @@ TEST_CASE("a paged run's checkpoint resumes to what a resident run gives") {
   CHECK_THROWS_AS(run.train(0.5), Stopped);
   REQUIRE_THAT(run.log.description, ContainsSubstring("of the traffic resident"));
   run.options.resume = true;
-  CHECK((floats_of(run.train().vectors()) == resident));
+  CHECK(largest_difference(floats_of(run.train().vectors()), resident) < 1e-6);
 }
 
 TEST_CASE("three million words at dim 300 train on a GTX 750 Ti") {

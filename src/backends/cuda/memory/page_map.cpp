@@ -52,16 +52,19 @@ PageMap::PageMap(const Objective& objective, const MemoryPlan& plan)
 
 bool PageMap::has_room(std::size_t slot, const Span& span) const {
   return input.has_room(slot, span.length) &&
-         output.has_room(slot, std::size_t{span.length} * objective_.targets_per_token());
+         output.has_room(slot, span.length + objective_.draws_in(span));
 }
 
-void PageMap::place(std::size_t slot, const Span& span, std::uint32_t* tokens,
-                    std::uint32_t* targets) {
+void PageMap::place(std::size_t slot, const Span& span, Token* tokens, Token* positives,
+                    AliasEntry* draws) {
   // Drawing first and placing after lets the cache misses of each overlap.
-  objective_.draw_targets(span, tokens, targets);
-  const std::size_t count = std::size_t{span.length} * objective_.targets_per_token();
-  for (std::uint32_t& word : std::span(targets, count)) word = output.place(slot, word);
-  for (std::uint32_t& word : std::span(tokens, span.length)) word = input.place(slot, word);
+  drawn_.resize(objective_.draws_in(span));
+  objective_.draw(span, drawn_.data());
+  for (const std::uint32_t word : drawn_) *draws++ = {0, output.place(slot, word)};
+  for (Token& token : std::span(tokens, span.length)) {
+    *positives++ = {output.place(slot, token.word), token.before, token.after};
+    token.word = input.place(slot, token.word);
+  }
 }
 
 }  // namespace w2v::cuda

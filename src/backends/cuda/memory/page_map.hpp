@@ -50,14 +50,17 @@ class PageMap {
   PageMap(const Objective& objective, const MemoryPlan& plan);
 
   bool has_room(std::size_t slot, const Span& span) const;
-  /// Turns the span's `tokens` into input rows, and writes `negative + 1` output rows for each.
-  void place(std::size_t slot, const Span& span, std::uint32_t* tokens, std::uint32_t* targets);
+  /// Turns the words of the span's `tokens` into input rows, and writes the output rows of its
+  /// positives and its draws as `KernelArguments` has them.
+  void place(std::size_t slot, const Span& span, Token* tokens, Token* positives,
+             AliasEntry* draws);
 
   TablePages input;
   TablePages output;
 
  private:
   const Objective& objective_;
+  std::vector<std::uint32_t> drawn_;
 };
 
 }  // namespace w2v::cuda

@@ -69,6 +69,7 @@ std::optional<Verdict> judge_hardware(const Evidence& evidence, Generation gener
 
 /// Why the runtime does not list a card that it could use.
 Verdict judge_driver(const Evidence& evidence, const NvidiaSystem::PciCard& card) {
+  if (evidence.is_forked) return {"forked", fork_advice};
   const bool cuda_13 = toolkit_major(evidence) > 12;
   const std::string wanted = evidence.system.wsl
                                  ? "the NVIDIA driver on the Windows side (never inside WSL)"
@@ -137,6 +138,7 @@ Verdict judge_listed(const Evidence& evidence, int compute) {
 }
 
 Verdict judge_empty_machine(const Evidence& evidence) {
+  if (evidence.is_forked) return {"forked", fork_advice};
   if (evidence.build.cuda_version.empty()) {
     return {"no-cuda-build",
             evidence.system.wsl ? "this w2v was built without CUDA; if Windows has an NVIDIA card, "

@@ -8,6 +8,10 @@
 
 namespace w2v::cuda {
 
+constexpr const char* fork_advice =
+    "CUDA cannot be used in a process forked after it started; start the child afresh instead, in "
+    "Python with multiprocessing's \"spawn\" method";
+
 /// Gathered without opening any card.
 struct Evidence {
   struct Listed {
@@ -21,6 +25,7 @@ struct Evidence {
   int driver_cuda = -1;       ///< 12040 for 12.4, 0 without the driver's library, -1 if unknown.
   std::string runtime_error;  ///< Why the runtime lists no cards, unless there just are none.
   std::vector<Listed> listed;
+  bool is_forked = false;  ///< From a process in which CUDA had started.
 };
 
 /// The runtime's cards in its order, then those that only the PCI bus shows. "ready" here means

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/units.hpp"
+#include "base/quoting.hpp"
 
 namespace w2v::cuda {
 
@@ -14,13 +14,13 @@ CudaBackend::CudaBackend(const Job& job, Weights& weights, Placement placement, 
       observer_(observer),
       pipeline_(job.objective, weights, placement_.kernel, placement_.plan, placement_.damping,
                 threads) {
-  if (placement_.plan.search.tile_rows == 0) return;
-  MatrixView table = weights.input.view();
-  table.data = pipeline_.input_table();
-  try {
+  if (placement_.plan.search.queries > 0) {
+    MatrixView table = weights.input.view();
+    table.data = pipeline_.input_table();
     search_.emplace(table, placement_.plan.search);
-  } catch (const DeviceError& error) {
-    give_up_device_search(error);
+  }
+  if (pipeline_.is_pageable()) {
+    observer.message(Level::info, "Pinned memory ran out, so copies to the GPU will be slower");
   }
 }
 
@@ -29,10 +29,14 @@ std::string CudaBackend::name() const {
 }
 
 std::string CudaBackend::description() const {
-  const std::uint32_t windows = placement_.plan.request.windows;
-  return fmt::format("{}, {} kernel, {} window{} in flight; {}", placement_.card_name,
-                     placement_.kernel.name, format_count(windows), windows == 1 ? "" : "s",
+  return fmt::format("{}, {} kernel, {} in flight; {}", placement_.card_name,
+                     placement_.kernel.name(), count_of(placement_.plan.request.teams, "block"),
                      placement_.plan.describe(placement_.budget));
+}
+
+BackendFacts CudaBackend::facts() const {
+  return {placement_.kernel.precision(), placement_.plan.request.teams, placement_.damping,
+          placement_.plan.paging.has_value()};
 }
 
 void CudaBackend::make_current() const {
@@ -69,24 +73,46 @@ void CudaBackend::write_rows(std::size_t count) {
   pipeline_.upload(count);
 }
 
-std::vector<std::vector<Match>> CudaBackend::nearest(std::span<const std::uint32_t> rows,
-                                                     std::size_t k) {
-  if (search_) {
-    try {
-      make_current();
-      return search_->nearest(rows, k);
-    } catch (const DeviceError& error) {
-      give_up_device_search(error);
-    }
+template <class Search>
+auto CudaBackend::on_device(Search search) -> std::optional<decltype(search())> {
+  if (!search_) return std::nullopt;
+  make_current();
+  try {
+    return search();
+  } catch (const DeviceFault&) {
+    throw;
+  } catch (const DeviceError& error) {
+    search_.reset();
+    placement_.plan.search = {};
+    observer_.message(Level::info, fmt::format("Searching on the CPU: {}", error.what()));
+    return std::nullopt;
   }
-  read_weights();
-  return nearest_on_host(weights_.input.view(), rows, k, threads_);
 }
 
-void CudaBackend::give_up_device_search(const DeviceError& error) {
-  search_.reset();
-  placement_.plan.search = {};
-  observer_.message(Level::info, fmt::format("Finding neighbours on the CPU: {}", error.what()));
+std::vector<std::vector<Match>> CudaBackend::nearest(std::span<const std::uint32_t> rows,
+                                                     std::size_t k) {
+  const MatrixView table = weights_.input.view();
+  if (placement_.plan.request.is_large() && k <= placement_.plan.search.k) {
+    auto found = on_device([&] {
+      const std::vector<float> queries = pipeline_.read_inputs(rows);
+      return search_->nearest_rows({queries.data(), rows.size(), table.dim, table.dim}, k);
+    });
+    if (found) return *found;
+  }
+  if (!host_is_current_) {
+    make_current();
+    pipeline_.download_inputs();
+  }
+  return nearest_on_host(table, rows, k, threads_);
+}
+
+std::vector<std::uint32_t> CudaBackend::answer(const Analogies& analogies) {
+  if (analogies.table.data == weights_.input.view().data &&
+      analogies.words.rows <= placement_.plan.search.queries) {
+    if (auto found = on_device([&] { return search_->best_analogy_rows(analogies); }))
+      return *found;
+  }
+  return Backend::answer(analogies);
 }
 
 }  // namespace w2v::cuda

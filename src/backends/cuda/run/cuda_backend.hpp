@@ -18,8 +18,8 @@ struct Placement {
   std::vector<Damping> damping;
 };
 
-/// The weights stay on the device from start to end; only batches, losses and neighbours cross,
-/// and the rows that do not fit.
+/// The weights stay on the device from start to end; batches and losses cross, the rows that do
+/// not fit, and what reports need.
 class CudaBackend final : public Backend {
  public:
   /// The placement's device must be current.
@@ -29,6 +29,7 @@ class CudaBackend final : public Backend {
   std::string name() const override;
   std::string description() const override;
   std::uint64_t device_bytes() const override { return placement_.plan.bytes(); }
+  BackendFacts facts() const override;
 
   void submit(unsigned worker, BatchView batch) override;
   LossSum wait() override;
@@ -36,11 +37,14 @@ class CudaBackend final : public Backend {
   void write_rows(std::size_t count) override;
   std::vector<std::vector<Match>> nearest(std::span<const std::uint32_t> rows,
                                           std::size_t k) override;
+  std::vector<std::uint32_t> answer(const Analogies& analogies) override;
 
  private:
   /// The current device belongs to the thread, and any thread may call.
   void make_current() const;
-  void give_up_device_search(const DeviceError& error);
+  /// What `search` returns, or nothing once the device's search has failed and the host's must do.
+  template <class Search>
+  auto on_device(Search search) -> std::optional<decltype(search())>;
 
   Weights& weights_;
   Placement placement_;

@@ -12,31 +12,38 @@ Pager::Shuttle::Shuttle(const TablePages::Area& pages, Table& host_table, RacyTa
       host(host_table.racy()),
       device(device_table),
       rows(std::size_t{area.end - area.begin} * host.stride),
-      host_sources(area.end - area.begin),
       sources(area.end - area.begin) {}
 
-Pager::Slot::Slot(Shuttle input, Shuttle output, std::size_t target_count)
+Pager::Slot::Slot(Shuttle input, Shuttle output, const MemoryPlan& plan)
     : shuttles{std::move(input), std::move(output)},
-      host_targets(target_count),
-      targets(target_count) {}
+      positives(plan.launch_tokens()),
+      draws(plan.launch_draws()) {}
 
 Pager::Pager(const Objective& objective, Weights& weights, const MemoryPlan& plan, RacyTable input,
              RacyTable output, unsigned threads)
-    : map_(objective, plan), targets_per_token_(objective.targets_per_token()), threads_(threads) {
+    : map_(objective, plan), objective_(objective), threads_(threads) {
   for (std::size_t slot = 0; slot < 2; ++slot) {
     slots_.emplace_back(Shuttle(map_.input.area(slot), weights.input, input),
-                        Shuttle(map_.output.area(slot), weights.output, output),
-                        std::size_t{plan.launch_tokens} * targets_per_token_);
+                        Shuttle(map_.output.area(slot), weights.output, output), plan);
   }
 }
 
-void Pager::add(std::size_t slot, const Span& span, std::uint32_t* tokens) {
-  map_.place(slot, span, tokens + span.begin,
-             slots_[slot].host_targets.data() + std::size_t{span.begin} * targets_per_token_);
+bool Pager::is_pageable() const {
+  return std::any_of(slots_.begin(), slots_.end(), [](const Slot& slot) {
+    return slot.shuttles[0].rows.is_pageable() || slot.shuttles[1].rows.is_pageable();
+  });
 }
 
-const std::uint32_t* Pager::send(std::size_t slot, std::uint32_t token_count,
-                                 const Stream& copies) {
+void Pager::add(std::size_t slot, const Span& span, std::uint32_t index, Token* tokens) {
+  Slot& own = slots_[slot];
+  const std::size_t first = first_draw(objective_.rule(), span, index);
+  map_.place(slot, span, tokens + span.begin, own.positives.host.data() + span.begin,
+             own.draws.host.data() + first);
+  own.token_count = span.begin + span.length;
+  own.draw_count = first + objective_.draws_in(span);
+}
+
+void Pager::send(std::size_t slot, const Stream& copies, KernelArguments& arguments) {
   copies.follow(slots_[slot ^ 1].carried);  // which read the rows that we are about to replace
   Slot& own = slots_[slot];
   for (const Shuttle& shuttle : own.shuttles) {
@@ -46,18 +53,19 @@ const std::uint32_t* Pager::send(std::size_t slot, std::uint32_t token_count,
       std::copy_n(shuttle.host.row(area.fetched[i]), mirror.stride, mirror.row(i));
     });
     copies.upload(shuttle.device.row(area.begin), mirror.data, area.fetched.size() * mirror.stride);
-    std::copy(area.sources.begin(), area.sources.end(), shuttle.host_sources.data());
-    copies.upload(shuttle.sources.data(), shuttle.host_sources.data(), area.sources.size());
+    std::copy(area.sources.begin(), area.sources.end(), shuttle.sources.host.data());
+    copies.upload(shuttle.sources, area.sources.size());
   }
-  copies.upload(own.targets.data(), own.host_targets.data(),
-                std::size_t{token_count} * targets_per_token_);
-  return own.targets.data();
+  copies.upload(own.positives, own.token_count);
+  copies.upload(own.draws, own.draw_count);
+  arguments.positives = own.positives.device.data();
+  arguments.draws = own.draws.device.data();
 }
 
 void Pager::carry(std::size_t slot, const Stream& kernels) {
   for (const Shuttle& shuttle : slots_[slot].shuttles) {
     if (shuttle.area.sources.empty()) continue;
-    CarryArguments arguments{shuttle.device, shuttle.sources.data(), shuttle.area.end - 1};
+    CarryArguments arguments{shuttle.device, shuttle.sources.device.data(), shuttle.area.end - 1};
     void* parameters[] = {&arguments};
     W2V_CUDA(cudaLaunchKernel(carry_kernel(), shuttle.area.sources.size(), carry_threads,
                               parameters, 0, kernels.get()));

@@ -18,16 +18,18 @@ class Pager {
         RacyTable output, unsigned threads);
 
   bool has_room(std::size_t slot, const Span& span) const { return map_.has_room(slot, span); }
-  /// `span.begin` is its place in the launch, whose `tokens` become rows.
-  void add(std::size_t slot, const Span& span, std::uint32_t* tokens);
-  /// Queues the upload of the rows and the targets. Returns where the targets will be.
-  const std::uint32_t* send(std::size_t slot, std::uint32_t token_count, const Stream& copies);
+  /// `span` is the launch's number `index`. The words of the launch's `tokens` become rows.
+  void add(std::size_t slot, const Span& span, std::uint32_t index, Token* tokens);
+  /// Queues the upload of the rows, and tells the kernel's `arguments` of the output rows.
+  void send(std::size_t slot, const Stream& copies, KernelArguments& arguments);
   /// Queues the carrying over of rows, which must follow both `send` and the last kernel.
   void carry(std::size_t slot, const Stream& kernels);
   /// Queues the download of the rows, for when the kernel has `finished`.
   void recall(std::size_t slot, const Event& finished);
   /// Waits for that, and puts the rows back in the host's tables.
   void take_back(std::size_t slot);
+
+  bool is_pageable() const;
 
  private:
   /// One table's part of one slot.
@@ -37,17 +39,18 @@ class Pager {
     const TablePages::Area& area;
     RacyTable host;
     RacyTable device;
-    PinnedArray<float> rows;  // a mirror of the area
-    PinnedArray<std::uint32_t> host_sources;
-    DeviceArray<std::uint32_t> sources;
+    StagingArray<float> rows;  // a mirror of the area
+    Staged<std::uint32_t> sources;
   };
 
   struct Slot {
-    Slot(Shuttle input, Shuttle output, std::size_t target_count);
+    Slot(Shuttle input, Shuttle output, const MemoryPlan& plan);
 
     std::array<Shuttle, 2> shuttles;
-    PinnedArray<std::uint32_t> host_targets;
-    DeviceArray<std::uint32_t> targets;
+    Staged<Token> positives;
+    Staged<AliasEntry> draws;
+    std::size_t token_count = 0;
+    std::size_t draw_count = 0;
     Event carried;
     Event returned;
   };
@@ -56,7 +59,7 @@ class Pager {
   void for_rows(std::size_t count, const std::function<void(std::size_t)>& copy) const;
 
   PageMap map_;
-  std::uint32_t targets_per_token_;
+  const Objective& objective_;
   unsigned threads_;
   std::vector<Slot> slots_;
   Stream returns_;

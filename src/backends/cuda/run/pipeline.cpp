@@ -1,30 +1,12 @@
 #include "backends/cuda/run/pipeline.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace w2v::cuda {
-namespace {
-
-/// A card that drives a display kills long kernels, and stutters well before that.
-constexpr double launch_seconds = 0.05;
-/// Until the speed is known, each warp gets only this many windows.
-constexpr std::uint32_t first_windows = 16;
-
-/// The time of a launch of short lines says little about one of long lines, where each window may
-/// be hundreds of tiles. So a warp's tiles are bounded too, as if every line were long.
-std::uint32_t most_launch_tokens(const Objective& objective, const MemoryPlan& plan) {
-  constexpr std::uint64_t most_tiles = 4096;
-  const std::uint64_t windows = std::max<std::uint64_t>(most_tiles / objective.most_tiles(), 1);
-  return std::min<std::uint64_t>(plan.launch_tokens, windows * plan.request.windows);
-}
-
-}  // namespace
 
 Pipeline::Slot::Slot(const MemoryPlan& plan)
-    : host_tokens(plan.launch_tokens),
-      host_spans(plan.launch_spans()),
-      tokens(plan.launch_tokens),
-      spans(plan.launch_spans()) {}
+    : tokens(plan.launch_tokens()), spans(plan.launch_spans) {}
 
 Pipeline::Pipeline(const Objective& objective, Weights& weights, const Kernel& kernel,
                    const MemoryPlan& plan, std::span<const Damping> damping, unsigned threads)
@@ -36,11 +18,10 @@ Pipeline::Pipeline(const Objective& objective, Weights& weights, const Kernel& k
       output_((plan.resident_rows() + 2 * plan.output_area_rows()) * row_stride(rule_.dim)),
       negatives_(plan.paging ? 0 : objective.negatives().size),
       damping_(damping.size()),
-      losses_(plan.request.windows),
+      scratch_(plan.scratch_floats()),
+      losses_(std::size_t{plan.request.teams} * team_warps),
       host_losses_(losses_.size()),
-      slots_{Slot(plan), Slot(plan)},
-      most_tokens_(most_launch_tokens(objective, plan)),
-      token_limit_(std::min(most_tokens_, first_windows * plan.request.windows)) {
+      slots_{Slot(plan), Slot(plan)} {
   if (const std::uint32_t stride = row_stride(rule_.dim); plan.paging) {
     pager_.emplace(objective, weights, plan, RacyTable{input_.data(), stride},
                    RacyTable{output_.data(), stride}, threads);
@@ -52,52 +33,53 @@ Pipeline::Pipeline(const Objective& objective, Weights& weights, const Kernel& k
   kernels_.wait();
 }
 
+bool Pipeline::is_pageable() const {
+  return slots_[0].tokens.host.is_pageable() || slots_[1].tokens.host.is_pageable() ||
+         (pager_ && pager_->is_pageable());
+}
+
 void Pipeline::submit(BatchView batch) {
   for (Span span : std::span(batch.spans, batch.span_count)) {
-    if (!has_room(span)) launch();  // a span is never cut, so an empty slot takes any
+    if (!has_room(span)) launch();  // an empty slot takes any span
     Slot& slot = slots_[filling_];
-    std::copy_n(batch.tokens + span.begin, span.length, slot.host_tokens.data() + slot.token_count);
+    std::copy_n(batch.tokens + span.begin, span.length, slot.tokens.host.data() + slot.token_count);
     span.begin = slot.token_count;
-    slot.host_spans.data()[slot.span_count++] = span;
+    if (pager_) pager_->add(filling_, span, slot.span_count, slot.tokens.host.data());
+    slot.spans.host.data()[slot.span_count++] = span;
     slot.token_count += span.length;
-    if (pager_) pager_->add(filling_, span, slot.host_tokens.data());
+    slot.longest_line = std::max(slot.longest_line, span.longest_line);
   }
 }
 
 bool Pipeline::has_room(const Span& span) const {
-  const Slot& slot = slots_[filling_];
-  return slot.span_count < plan_.launch_spans() && slot.token_count + span.length <= token_limit_ &&
+  return slots_[filling_].span_count < plan_.launch_spans &&
          (!pager_ || pager_->has_room(filling_, span));
 }
 
 /// Queues the work of the slot being filled, and readies the other.
 void Pipeline::launch() {
   Slot& slot = slots_[filling_];
-  if (slot.token_count == 0) return;
-  copies_.upload(slot.tokens.data(), slot.host_tokens.data(), slot.token_count);
-  copies_.upload(slot.spans.data(), slot.host_spans.data(), slot.span_count);
-  const std::uint32_t* targets =
-      pager_ ? pager_->send(filling_, slot.token_count, copies_) : nullptr;
-  copies_.record(slot.copied);
-  kernels_.follow(slot.copied);
-  if (pager_) pager_->carry(filling_, kernels_);
-
+  if (slot.span_count == 0) return;
   const std::uint32_t stride = row_stride(rule_.dim);
   KernelArguments arguments{
-      .rule = rule_,
+      .rule = KernelRule(rule_),
       .input = {input_.data(), stride},
       .output = {output_.data(), stride},
       .negatives = {negatives_.data(), static_cast<std::uint32_t>(negatives_.size())},
       .damping = damping_.data(),
       .damped_rows = static_cast<std::uint32_t>(damping_.size()),
-      .batch = {slot.tokens.data(), slot.spans.data(), slot.span_count},
-      .token_count = slot.token_count,
-      .paged_targets = targets,
+      .batch = {slot.tokens.device.data(), slot.spans.device.data(), slot.span_count},
+      .positives = slot.tokens.device.data(),
+      .scratch = scratch_.data(),
       .losses = losses_.data()};
-  void* parameters[] = {&arguments};
-  kernels_.record(slot.started);
-  W2V_CUDA(cudaLaunchKernel(kernel_.function, plan_.request.windows, warp_lanes, parameters,
-                            kernel_.shared_bytes, kernels_.get()));
+
+  copies_.upload(slot.tokens, slot.token_count);
+  copies_.upload(slot.spans, slot.span_count);
+  if (pager_) pager_->send(filling_, copies_, arguments);
+  copies_.record(slot.copied);
+  kernels_.follow(slot.copied);
+  if (pager_) pager_->carry(filling_, kernels_);
+  run_kernel(arguments, slot.longest_line);
   kernels_.record(slot.finished);
   if (pager_) pager_->recall(filling_, slot.finished);
   slot.in_flight = true;
@@ -106,19 +88,29 @@ void Pipeline::launch() {
   reclaim(filling_);
 }
 
-/// Waits for the slot's kernel, after which both its buffers are free, and learns from its time.
+// A card that drives a display kills long kernels, and stutters well before that. So a team gets a
+// bounded number of pieces at a time, and where blocks are huge even one span takes several
+// kernels.
+void Pipeline::run_kernel(KernelArguments arguments, std::uint32_t longest_line) const {
+  const Cut cut = cut_of(rule_, longest_line);
+  const std::uint32_t turns = std::bit_floor<std::uint32_t>(most_pieces / (cut.tiles * cut.panels));
+  const std::uint32_t teams = plan_.request.teams;
+  const std::uint32_t end = (arguments.batch.span_count + teams - 1) / teams * max_span_blocks;
+  void* parameters[] = {&arguments};
+  while (arguments.end_turn < end) {
+    arguments.first_turn = std::exchange(arguments.end_turn, arguments.end_turn + turns);
+    W2V_CUDA(cudaLaunchKernel(kernel_.function, teams, team_threads, parameters,
+                              kernel_.shared_bytes, kernels_.get()));
+  }
+}
+
+/// Waits for the slot's kernel, after which both its buffers are free.
 void Pipeline::reclaim(std::size_t index) {
   Slot& slot = slots_[index];
   if (!slot.in_flight) return;
   slot.finished.wait();
   if (pager_) pager_->take_back(index);
-  // A short launch is mostly overhead, so it may raise the limit but not lower it.
-  const double seconds = std::max(slot.finished.seconds_since(slot.started), 1e-6);
-  const double affordable = slot.token_count * launch_seconds / seconds;
-  if (seconds > launch_seconds || affordable > token_limit_) {
-    token_limit_ = std::clamp<double>(affordable, 1, most_tokens_);
-  }
-  slot.token_count = slot.span_count = 0;
+  slot.token_count = slot.span_count = slot.longest_line = 0;
   slot.in_flight = false;
 }
 
@@ -138,6 +130,21 @@ void Pipeline::download(std::size_t rows) const {
   kernels_.download(weights_.input.floats().data(), input_.data(), floats);
   kernels_.download(weights_.output.floats().data(), output_.data(), floats);
   kernels_.wait();
+}
+
+void Pipeline::download_inputs() const {
+  kernels_.download(weights_.input.floats().data(), input_.data(),
+                    plan_.resident_rows() * row_stride(rule_.dim));
+  kernels_.wait();
+}
+
+std::vector<float> Pipeline::read_inputs(std::span<const std::uint32_t> rows) const {
+  const RacyTable device{input_.data(), row_stride(rule_.dim)};
+  for (const std::uint32_t r : rows) {
+    kernels_.download(weights_.input.row(r).data(), device.row(r), rule_.dim);
+  }
+  kernels_.wait();
+  return gather_rows(weights_.input.view(), rows);
 }
 
 void Pipeline::upload(std::size_t rows) const {

@@ -12,17 +12,20 @@
 
 namespace w2v::cuda {
 
-/// Batches gather in one of two pinned buffers. When it is full it is copied on one stream and
+/// Batches gather in one of two buffers. When it is full it is copied on one stream and
 /// trained on another, while the host fills the second:
 ///
 ///     host     fill A | fill B | wait for A | fill A
 ///     copies          | A      | B                   | A
 ///     kernels           | A                 | B           | A
 ///
-/// Kernels never overlap, so the plan's number of windows in flight is never exceeded. Use it from
+/// Kernels never overlap, so the plan's number of blocks in flight is never exceeded. Use it from
 /// one thread at a time, with its device current.
 class Pipeline {
  public:
+  /// The most tiles of panels that a team trains in one kernel. The largest block has 432.
+  static constexpr int most_pieces = 2048;
+
   /// Allocates all of `plan` but the search, and uploads the weights.
   Pipeline(const Objective& objective, Weights& weights, const Kernel& kernel,
            const MemoryPlan& plan, std::span<const Damping> damping, unsigned threads = 1);
@@ -33,26 +36,30 @@ class Pipeline {
   /// not resident are on the host already.
   void download(std::size_t rows) const;
   void upload(std::size_t rows) const;
+  void download_inputs() const;
+  /// After `wait`: these resident rows of the input table, one after another.
+  std::vector<float> read_inputs(std::span<const std::uint32_t> rows) const;
   const float* input_table() const { return input_.data(); }
+  /// Whether pinned memory ran out.
+  bool is_pageable() const;
 
  private:
   struct Slot {
     explicit Slot(const MemoryPlan& plan);
 
-    PinnedArray<std::uint32_t> host_tokens;
-    PinnedArray<Span> host_spans;
-    DeviceArray<std::uint32_t> tokens;
-    DeviceArray<Span> spans;
+    Staged<Token> tokens;
+    Staged<Span> spans;
     Event copied;
-    Event started;
     Event finished;
     std::uint32_t token_count = 0;
     std::uint32_t span_count = 0;
+    std::uint32_t longest_line = 0;
     bool in_flight = false;
   };
 
   bool has_room(const Span& span) const;
   void launch();
+  void run_kernel(KernelArguments arguments, std::uint32_t longest_line) const;
   void reclaim(std::size_t index);
 
   Rule rule_;
@@ -63,12 +70,11 @@ class Pipeline {
   DeviceArray<float> output_;
   DeviceArray<AliasEntry> negatives_;
   DeviceArray<Damping> damping_;
+  DeviceArray<float> scratch_;
   DeviceArray<LossSum> losses_;
   std::vector<LossSum> host_losses_;
   std::array<Slot, 2> slots_;
   std::size_t filling_ = 0;
-  std::uint32_t most_tokens_;  // of a launch
-  std::uint32_t token_limit_;  // the same, at the speed seen so far
   std::optional<Pager> pager_;
   Stream copies_;
   Stream kernels_;

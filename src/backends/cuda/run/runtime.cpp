@@ -2,7 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
+#include "backends/cuda/probe/diagnosis.hpp"
+
 namespace w2v::cuda {
+
+namespace {
+
+/// After one of these, the runtime's documentation says, the process must be started again.
+bool is_sticky(cudaError_t status) {
+  constexpr std::array sticky{cudaErrorECCUncorrectable,   cudaErrorIllegalAddress,
+                              cudaErrorLaunchTimeout,      cudaErrorAssert,
+                              cudaErrorHardwareStackError, cudaErrorIllegalInstruction,
+                              cudaErrorMisalignedAddress,  cudaErrorInvalidAddressSpace,
+                              cudaErrorInvalidPc,          cudaErrorLaunchFailure};
+  return std::find(sticky.begin(), sticky.end(), status) != sticky.end();
+}
+
+}  // namespace
 
 void check(cudaError_t status, std::string_view call) {
   if (status == cudaSuccess) return;
@@ -10,23 +29,38 @@ void check(cudaError_t status, std::string_view call) {
   const std::string text = fmt::format("{} failed with {} ({})", call.substr(0, call.find('(')),
                                        cudaGetErrorName(status), cudaGetErrorString(status));
   if (status == cudaErrorMemoryAllocation) throw OutOfMemory(text);
+  if (is_sticky(status)) throw DeviceFault(text);
+  // Another library may have started CUDA in a parent, unknown to us.
+  if (status == cudaErrorInitializationError) throw DeviceError(text + ": " + fork_advice);
   throw DeviceError(text);
+}
+
+void library_failed(const std::string& text) {
+  const cudaError_t status = cudaDeviceSynchronize();
+  cudaGetLastError();
+  if (is_sticky(status)) throw DeviceFault(fmt::format("{} ({})", text, cudaGetErrorName(status)));
+  throw DeviceError(text);
+}
+
+void* allocate_pinned(std::size_t bytes) {
+  void* address = nullptr;
+  const cudaError_t status = bytes > 0 ? cudaMallocHost(&address, bytes) : cudaSuccess;
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check(status, "cudaMallocHost");
+  return address;
 }
 
 Event::Event() {
   cudaEvent_t event = nullptr;
-  W2V_CUDA(cudaEventCreateWithFlags(&event, cudaEventBlockingSync));
+  W2V_CUDA(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming));
   event_.reset(event);
 }
 
 void Event::wait() const {
   W2V_CUDA(cudaEventSynchronize(get()));
-}
-
-double Event::seconds_since(const Event& earlier) const {
-  float milliseconds = 0;
-  W2V_CUDA(cudaEventElapsedTime(&milliseconds, earlier.get(), get()));
-  return milliseconds / 1000.0;
 }
 
 Stream::Stream() {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/buffer.hpp"
 #include "sgd/backend.hpp"
 
 namespace w2v::cuda {
@@ -21,6 +22,9 @@ class OutOfMemory : public DeviceError {
 void check(cudaError_t status, std::string_view call);
 
 #define W2V_CUDA(call) ::w2v::cuda::check(call, #call)
+
+/// For cuBLAS and Thrust, which do not say whether the card is still usable.
+[[noreturn]] void library_failed(const std::string& text);
 
 /// A release can fail only after an earlier failure, which has been reported, so its status is
 /// dropped. It must not linger either, or Thrust would take it for its own.
@@ -51,20 +55,27 @@ class DeviceArray {
   std::size_t size_;
 };
 
-/// Page-locked host memory, which a copy engine can read while a kernel runs.
+/// Null if there is no more.
+void* allocate_pinned(std::size_t bytes);
+
+/// Host memory for copies. It is page-locked, so that a copy engine can reach it while a kernel
+/// runs. Such memory can run out, early under WSL2; then it is pageable, and copies are slower.
 template <class T>
-class PinnedArray {
+class StagingArray {
  public:
-  explicit PinnedArray(std::size_t size) {
-    void* address = nullptr;
-    if (size > 0) W2V_CUDA(cudaMallocHost(&address, size * sizeof(T)));
-    data_.reset(static_cast<T*>(address));
+  explicit StagingArray(std::size_t size)
+      : pinned_(static_cast<T*>(allocate_pinned(size * sizeof(T)))) {
+    if (!pinned_ && size > 0) pageable_ = Buffer<T>(size);
+    data_ = pinned_ ? pinned_.get() : pageable_.data();
   }
 
-  T* data() const { return data_.get(); }
+  T* data() const { return data_; }
+  bool is_pageable() const { return pageable_.size() > 0; }
 
  private:
-  std::unique_ptr<T, Releaser<cudaFreeHost>> data_;
+  std::unique_ptr<T, Releaser<cudaFreeHost>> pinned_;
+  Buffer<T> pageable_;
+  T* data_;
 };
 
 class Event {
@@ -74,10 +85,18 @@ class Event {
   cudaEvent_t get() const { return event_.get(); }
   /// Sleeps until the work before its last record is done.
   void wait() const;
-  double seconds_since(const Event& earlier) const;
 
  private:
   std::unique_ptr<CUevent_st, Releaser<cudaEventDestroy>> event_;
+};
+
+/// An array that the host fills for the device.
+template <class T>
+struct Staged {
+  explicit Staged(std::size_t size) : host(size), device(size) {}
+
+  StagingArray<T> host;
+  DeviceArray<T> device;
 };
 
 /// Work runs in order, some time after it is queued. Host memory given to a copy must stay valid
@@ -98,13 +117,18 @@ class Stream {
     copy(device, host, count * sizeof(T), cudaMemcpyHostToDevice);
   }
   template <class T>
+  void upload(const Staged<T>& array, std::size_t count) const {
+    upload(array.device.data(), array.host.data(), count);
+  }
+  template <class T>
   void download(T* host, const T* device, std::size_t count) const {
     copy(host, device, count * sizeof(T), cudaMemcpyDeviceToHost);
   }
-  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const;
   void zero(void* device, std::size_t bytes) const;
 
  private:
+  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const;
+
   std::unique_ptr<CUstream_st, Releaser<cudaStreamDestroy>> stream_;
 };
 

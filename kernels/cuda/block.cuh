@@ -1,0 +1,272 @@
+// One block of the rule, by one team.
+#pragma once
+
+#include "kernels/cuda/listing.cuh"
+#include "kernels/cuda/moments.cuh"
+#include "kernels/cuda/rows.cuh"
+
+namespace w2v::cuda {
+
+template <class Products, class Rows>
+class Block {
+ public:
+  W2V_DEVICE Block(const KernelArguments& args, int index, const Shared& shared, Rows& rows)
+      : args_(args),
+        work_(shared.common.work),
+        block_(layout_of(index)),
+        shared_(shared),
+        rows_(rows),
+        tiles_(cut_of(args.rule).tiles),
+        panels_(Rows::most_panels == 1 ? 1 : block_.panels()),
+        slots_(input_rows + panels_ * panel_rows) {}
+
+  /// `lookup` is that of this thread's first slot. It is replaced by the next block's.
+  /// `loss` is this thread's part of the span's.
+  W2V_DEVICE void train(Lookup& lookup, float& loss) {
+    float pairs = 0;
+    for_own_slots([&](int slot) { pairs += list(slot, lookup); });
+    if (warp() == 0) share_out_pairs(args_.rule, block_, pairs, shared_);  // in 1 warp
+    __syncthreads();
+    rows_.fetch(block_);
+
+    // While the rows are on their way.
+    if (thread() < listed_slots()) look_ahead(lookup);  // in 2 warps
+    for_own_slots([&](int slot) { count_repeats(block_, slot, slots_, shared_); });
+
+    float pull = score(loss);
+    pull += __shfl_xor_sync(~0U, pull, 16);
+    if (lane() < input_rows) shared_.common.pulls[warp()][lane()] = pull;
+    __syncthreads();
+
+    if (warp() * warp_lanes < slots_) limit_steps();  // in 2 warps
+
+    if constexpr (is_held) {
+      W2V_UNROLLED for (int tile = Rows::most_tiles - 1; tile >= 0; --tile) {
+        if (tile == 0 || tile < tiles_) step(tile);
+      }
+    } else {
+      W2V_ROLLED for (int tile = 0; tile < tiles_; ++tile) step(tile);
+    }
+  }
+
+ private:
+  /// Held rows have fewer slots than a team has threads.
+  static constexpr bool is_held = Rows::most_panels > 0;
+
+  /// A reach that fits one panel has no positives further left.
+  static constexpr bool reaches_far = Rows::most_panels != 1;
+
+  W2V_DEVICE BlockLayout layout_of(int index) const {
+    return {args_.rule, work_.span, index, reaches_far};
+  }
+
+  W2V_DEVICE int listed_slots() const {
+    return is_held ? input_rows + Rows::most_panels * panel_rows : team_threads;
+  }
+
+  template <class Body>
+  W2V_DEVICE void for_own_slots(Body body) const {
+    if constexpr (is_held) {
+      if (thread() < slots_) body(thread());  // in 2 warps
+    } else {
+      W2V_ROLLED for (int slot = thread(); slot < slots_; slot += team_threads) body(slot);
+    }
+  }
+
+  W2V_DEVICE float list(int slot, Lookup first) const {
+    const bool is_first = is_held || slot < team_threads;
+    return list_slot(args_, block_, slot, is_first ? first : look_up(args_, work_, block_, slot),
+                     shared_);
+  }
+
+  W2V_DEVICE void look_ahead(Lookup& lookup) const {
+    if (block_.first + block_tokens >= work_.span.length) return;
+    lookup = look_up(args_, work_, layout_of(block_.index + 1), thread());
+  }
+
+  W2V_DEVICE void stage(const Quads<own_inputs>& quads) const {
+    W2V_UNROLLED for (int s = 0; s < own_inputs; ++s) {
+      as<float4>(&shared_.common.tile.inputs[own_input(s)][4 * column()]) = quads.at[s];
+    }
+  }
+
+  W2V_DEVICE void stage(const Quads<own_outputs>& quads) const {
+    W2V_UNROLLED for (int s = 0; s < own_outputs; ++s) {
+      as<float4>(&shared_.common.tile.outputs[own_output(s)][4 * column()]) = quads.at[s];
+    }
+  }
+
+  /// Finds every gradient. Returns this thread's part of the negatives' pull on its token.
+  W2V_DEVICE float score(float& loss) {
+    const bool scores = warp() < panel_rows / 16;
+    const int tokens = min(static_cast<int>(work_.span.length) - block_.first, input_rows);
+    Moments moments;
+    float pull = 0;
+    for_each_below<Rows::most_panels>(panels_, [&](int panel) {
+      typename Products::Strip strip(block_, panel);
+      for_each_below<Rows::most_tiles>(tiles_, [&](int tile) {
+        const Quads<own_inputs> inputs = rows_.inputs(tile);
+        const Quads<own_outputs> outputs = rows_.outputs(panel, tile);
+        if (tile > 0) __syncthreads();
+        stage(inputs);
+        stage(outputs);
+        __syncthreads();
+        if (scores) {  // in 3 warps, else in 1
+          strip.add(shared_.common.tile);
+        } else {
+          moments.add(args_.rule, block_, panel, tile, shared_);
+        }
+      });
+      if (scores) strip.store(rows_.scores(panel));  // in 3 warps
+      __syncthreads();
+      pull += take_gradients(panel, loss);
+      if (panels_ > 1) rows_.store_gradients(panel);
+    });
+    if (!scores) moments.store(args_.rule, tokens, shared_);  // in 1 warp
+    return pull;
+  }
+
+  /// The weights of this thread's token with its rows of a panel, times their labels.
+  W2V_DEVICE void weigh(int panel, float (&weights)[own_outputs]) const {
+    const KernelRule& rule = args_.rule;
+    const TokenPairs token = shared_.common.tokens[column()];
+    const float usual_weight = -rule.meetings * token.sum;
+    const int first_row = panel * panel_rows + group();
+    const float first_gap = first_row - block_.origin - column();
+    unsigned repeats = 0;
+    W2V_UNROLLED for (int s = 0; s < own_outputs; ++s) {
+      const int row = first_row + groups * s;
+      const bool is_far = reaches_far && row >= block_.turn && row < block_.positives;
+      const float gap = first_gap + (groups * s - (is_far ? block_.positives : 0));
+      weights[s] = weight_at(rule, fabsf(gap));
+      if (gap == 0) weights[s] = 0;
+      if (fabsf(gap - token.middle) > token.radius) weights[s] = 0;
+      if (block_.is_negative(row)) weights[s] = usual_weight;
+      repeats |= shared_.repeats[input_rows + row];
+    }
+    if ((repeats & repeated_negative) != 0) {  // rare
+      W2V_UNROLLED for (int s = 0; s < own_outputs; ++s) {
+        const int slot = output_slot(panel, s);
+        if (shared_.repeats[slot] != repeated_negative) continue;
+        weights[s] = -rule.meetings * pairs_without(slot, rule, block_, token, shared_);
+      }
+    }
+  }
+
+  /// Turns this thread's scores of a panel into gradients, in place. Returns the negatives' pull.
+  W2V_DEVICE float take_gradients(int panel, float& loss) const {
+    float weights[own_outputs];
+    weigh(panel, weights);
+    const float rate = work_.span.learning_rate;
+    const float boosted_rate = rate * args_.rule.boost(block_.index);
+    float pulls = 0;
+    W2V_UNROLLED for (int s = 0; s < own_outputs; ++s) {
+      float& entry = rows_.scores(panel)[own_output(s)][column()];
+      const float weight = weights[s];
+      const float z = weight < 0 ? entry : -entry;
+      const float tail = __expf(-fabsf(z));
+      loss = fmaf(fabsf(weight), __logf(1 + tail) + fmaxf(z, 0), loss);
+      const float gradient = (z < 0 ? weight * tail : weight) * __fdividef(1, 1 + tail);
+      if (weight < 0) pulls -= gradient;
+      entry = (weight < 0 ? boosted_rate : rate) * gradient;
+    }
+    return pulls;
+  }
+
+  W2V_DEVICE void limit_steps() const {
+    float pull = 0;
+    W2V_UNROLLED for (const auto& part : shared_.common.pulls) pull += part[column()];
+    const float push = __fdividef(lane_sum<input_rows>(pull), fmaxf(shared_.common.block_pairs, 1));
+    for_own_slots([&](int slot) { limit(slot, push, pull); });
+  }
+
+  /// Finds the slot's scale and its extra. `pull` is that on this thread's token.
+  W2V_DEVICE void limit(int slot, float push, float pull) const {
+    const KernelRule& rule = args_.rule;
+    const float rate = work_.span.learning_rate;
+    const bool is_input = slot < input_rows;
+    const float square = is_input ? shared_.common.negative_square : shared_.common.input_square;
+    float scale = step_scale(shared_.word_pairs[slot], pair_limit(rate, square, push));
+    if (slot >= input_rows + block_.positives) scale = __fdividef(scale, rule.boost(block_.index));
+    if (const std::uint32_t row = shared_.list[slot].row;
+        row < args_.damped_rows * rule.row_units) {
+      const Damping& damping = args_.damping[__umulhi(row + rule.row_units, rule.per_row_unit)];
+      scale *= __ldg(is_input ? &damping.input : &damping.output);
+    }
+    shared_.list[slot].amount = scale;
+
+    if (slot >= 3 * input_rows) return;
+    const unsigned token = slot - input_rows - block_.origin;
+    const float decay =
+        token < input_rows ? rule.output_decay * shared_.common.tokens[token].sum : 0;
+    shared_.common.extras[slot] = rate * (is_input ? pull : -decay);
+  }
+
+  /// Steps one tile of every row. No atomic is issued until all of the tile has been read.
+  W2V_DEVICE void step(int tile) {
+    Tile& staged = shared_.common.tile;
+    const Quads<own_outputs> first_panel = rows_.outputs(0, tile);
+    const bool is_staged =
+        Rows::most_panels == 1 && tile == Rows::most_tiles - 1;  // for the scores
+    if (!is_staged) stage(rows_.inputs(tile));
+    typename Products::InputSteps input_steps;
+    for_each_below<Rows::most_panels>(panels_, [&](int panel) {
+      const Quads<own_outputs> outputs = panel == 0 ? first_panel : rows_.outputs(panel, tile);
+      if (panel > 0) __syncthreads();
+      if (!is_staged) stage(outputs);
+      if (panels_ > 1) rows_.recall_gradients(panel);
+      __syncthreads();
+      if (panel == 0) input_steps.start(control_steps(tile));
+      input_steps.add(staged, rows_.scores(panel), block_, panel);
+    });
+
+    for_each_below<Rows::most_panels>(panels_, [&](int panel) {
+      if (panels_ > 1) {
+        __syncthreads();
+        rows_.recall_gradients(panel);
+        if (!is_held) __syncthreads();
+      }
+      Quads<own_outputs> steps = Products::output_steps(staged, rows_.scores(panel), block_, panel);
+      if (panel == 0) add_decay(steps, first_panel);
+      W2V_UNROLLED for (int s = 0; s < own_outputs; ++s) {
+        steps.at[s] = scaled(steps.at[s], output_slot(panel, s));
+      }
+      rows_.output.add(steps, outputs_in(shared_.list, panel), tile);
+      if (panel == 0) rows_.stepped(tile, steps);
+    });
+
+    Quads<own_inputs> steps = input_steps.take(staged);
+    W2V_UNROLLED for (int s = 0; s < own_inputs; ++s) steps.at[s] =
+        scaled(steps.at[s], own_input(s));
+    rows_.input.add(steps, inputs_in(shared_.list), tile);
+    __syncthreads();
+  }
+
+  /// The block's own tokens are among the first 32 rows.
+  W2V_DEVICE void add_decay(Quads<own_outputs>& steps, const Quads<own_outputs>& rows) const {
+    W2V_UNROLLED for (int s = 0; s < 2 * input_rows / groups; ++s) {
+      steps.at[s] = multiply_add(shared_.common.extras[output_slot(0, s)], rows.at[s], steps.at[s]);
+    }
+  }
+
+  W2V_DEVICE Quads<own_inputs> control_steps(int tile) const {
+    const float4 control = as<float4>(shared_.control + tile * tile_dims + 4 * column());
+    const float2 amounts = as<float2>(&shared_.common.extras[own_input(0)]);
+    return {{multiply(amounts.x, control), multiply(amounts.y, control)}};
+  }
+
+  W2V_DEVICE float4 scaled(float4 step, int slot) const {
+    return multiply(shared_.list[slot].amount, step);
+  }
+
+  const KernelArguments& args_;
+  const Assignment& work_;
+  const BlockLayout block_;
+  const Shared shared_;
+  Rows& rows_;
+  const int tiles_;
+  const int panels_;
+  const int slots_;
+};
+
+}  // namespace w2v::cuda

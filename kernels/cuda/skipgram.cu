@@ -1,0 +1,140 @@
+// The training kernels: one design, with a choice of products and of where the rows wait.
+//
+// Mapping: four warps to a block of 16 tokens. See team.cuh, and layout.hpp for the pieces.
+//
+// Traffic: a block reads 16 input rows, 16 new positives and its negatives, all issued before the
+// first wait. It adds a step to each of those, and to the positives that it kept from the last.
+//
+// Races: other teams may change a row between its reading and its step. Steps are added
+// atomically, so none is lost, and `Damping` allows for their being stale.
+#include "kernels/cuda/block.cuh"
+#include "kernels/cuda/plain.cuh"
+#include "kernels/cuda/tensor.cuh"
+
+namespace w2v::cuda {
+namespace {
+
+W2V_HOST_DEVICE constexpr Path path_of(int architecture) {
+  return architecture >= 90 && CUDART_VERSION >= 12010 ? Path::tensor_vector
+         : architecture >= 80                          ? Path::tensor
+                                                       : Path::plain;
+}
+
+/// A device's pass leaves empty the kernels of the paths that it must not run.
+template <Path Taken>
+constexpr bool is_compiled =
+#ifdef __CUDA_ARCH__
+    Taken == Path::plain || Taken == path_of(__CUDA_ARCH__ / 10);
+#else
+    true;
+#endif
+
+template <Path Taken>
+using ProductsOf = std::conditional_t<Taken == Path::plain, PlainProducts, TensorProducts>;
+template <Path Taken>
+using AccessOf = std::conditional_t<Taken == Path::tensor_vector, VectorAccess, ScalarAccess>;
+/// With no tiles, they are streamed.
+template <Path Taken, int Tiles, int Panels>
+using RowsOf = std::conditional_t<Tiles == 0, StreamedRows<AccessOf<Taken>>,
+                                  HeldRows<AccessOf<Taken>, Tiles, Panels>>;
+
+W2V_DEVICE Assignment assignment(const KernelArguments& args, std::uint32_t index) {
+  const Span& span = args.batch.spans[index];
+  return {{__ldg(&span.position), __ldg(&span.begin), __ldg(&span.length),
+           __ldg(&span.learning_rate), __ldg(&span.longest_line)},
+          index};
+}
+
+/// Each warp has a total of its own. That needs no atomics, which sm_50 lacks for doubles.
+W2V_DEVICE void record(const KernelArguments& args, float own_loss, const Shared& shared) {
+  const float loss = lane_sum<warp_lanes>(own_loss);
+  if (lane() != 0) return;
+  LossSum& total = args.losses[blockIdx.x * team_warps + warp()];
+  __stcg(&total.loss, __ldcg(&total.loss) + loss);
+  if (warp() == 0) __stcg(&total.pairs, __ldcg(&total.pairs) + shared.common.span_pairs);
+}
+
+template <class Products, class Rows>
+W2V_DEVICE void take_turns(const KernelArguments& args) {
+  const Cut cut = cut_of(args.rule);
+  const int width = cut.tiles * tile_dims;
+  float* const saved_usual = args.scratch + blockIdx.x * scratch_floats(cut);
+  const Shared shared(Rows::plan(cut));
+  Rows rows(args, shared, saved_usual + width);
+
+  W2V_ROLLED for (std::uint32_t turn = args.first_turn; turn < args.end_turn;) {
+    const std::uint32_t index = turn / max_span_blocks * gridDim.x + blockIdx.x;
+    if (index >= args.batch.span_count) return;
+    __syncthreads();
+    if (thread() == 0) {
+      shared.common.work = assignment(args, index);
+      shared.common.span_pairs = 0;
+    }
+    __syncthreads();
+    const Assignment& work = shared.common.work;
+    const int begin = turn % max_span_blocks;
+    int end = min(static_cast<int>(blocks_in(work.span.length)),
+                  static_cast<int>(begin + args.end_turn - turn));
+    turn += max_span_blocks - begin;
+    if (begin >= end) continue;
+
+    W2V_ROLLED for (int d = thread(); begin > 0 && d < width; d += team_threads) {
+      shared.usual[d] = __ldcg(saved_usual + d);
+    }
+    rows.begin_span();
+    float loss = 0;
+    Lookup lookup = look_up(args, work, {args.rule, work.span, begin}, thread());
+    W2V_OPAQUE(end, "r");  // or it is worked out again for every block
+    W2V_ROLLED for (int block = begin; block < end; ++block) {  // each block
+      Block<Products, Rows>(args, block, shared, rows).train(lookup, loss);
+    }
+    record(args, loss, shared);
+    const bool goes_on = end * block_tokens < work.span.length;
+    W2V_ROLLED for (int d = thread(); goes_on && d < width; d += team_threads) {
+      __stcg(saved_usual + d, shared.usual[d]);
+    }
+  }
+}
+
+/// That an SM's 65,536 registers must have room for. Shared memory holds the older cards to fewer.
+constexpr int teams_per_sm(Path path, int pieces) {
+  return path == Path::plain || pieces > 2 ? 2 : 3;
+}
+
+template <Path Taken, int Tiles, int Panels>
+__global__ void __launch_bounds__(team_threads, teams_per_sm(Taken, Tiles* Panels))
+    train(const KernelArguments args) {
+  if constexpr (is_compiled<Taken>) {
+    take_turns<ProductsOf<Taken>, RowsOf<Taken, Tiles, Panels>>(args);
+  }
+}
+
+template <Path Taken, int Tiles, int Panels>
+Kernel kernel(Cut cut) {
+  return {train<Taken, Tiles, Panels>, RowsOf<Taken, Tiles, Panels>::plan(cut).end * sizeof(float),
+          Taken};
+}
+
+template <Path Taken>
+Kernel kernel_for(Cut cut) {
+  const Cut held = held_cut(cut);
+  if (held == Cut{2, 1}) return kernel<Taken, 2, 1>(cut);
+  if (held == Cut{5, 1}) return kernel<Taken, 5, 1>(cut);
+  if (held == Cut{2, 2}) return kernel<Taken, 2, 2>(cut);
+  return kernel<Taken, 0, 0>(cut);
+}
+
+}  // namespace
+
+Path fastest_path(int architecture) {
+  return path_of(architecture);
+}
+
+Kernel kernel_for(const Rule& rule, Path path) {
+  const Cut cut = cut_of(rule);
+  return path == Path::plain    ? kernel_for<Path::plain>(cut)
+         : path == Path::tensor ? kernel_for<Path::tensor>(cut)
+                                : kernel_for<Path::tensor_vector>(cut);
+}
+
+}  // namespace w2v::cuda

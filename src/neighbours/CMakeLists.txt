@@ -1,0 +1,1 @@
+w2v_component(neighbours SOURCES save_neighbours.cpp)
