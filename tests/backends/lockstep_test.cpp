@@ -37,13 +37,10 @@ TEST_CASE("skewed items are sound with many blocks in flight, and only when damp
   const auto loss = [&](const bench::LockstepResult& result) {
     return measure_loss(result.model, corpus, run.options);
   };
-  WARN(loss(alone) << " " << loss(damped) << " " << loss(undamped) << " " << alone.largest_norm
-                   << " " << damped.largest_norm << " " << undamped.largest_norm << " "
-                   << planted.purity(damped.model) << " " << planted.purity(undamped.model));
   CHECK(damped.blocks_in_flight == 125);
   CHECK(planted.purity(damped.model) >= 0.98);
   CHECK(loss(damped) < 1.01 * loss(alone));
-  CHECK(undamped.largest_norm > 2 * damped.largest_norm);
+  CHECK(loss(undamped) > 1.3 * loss(alone));
 }
 
 }  // namespace w2v::test
