@@ -36,14 +36,12 @@ __host__ __device__ void replace_worst(Match* heap, std::uint32_t size, Match ma
   heap[place] = match;
 }
 
-struct RankSlice {
+struct RankNeighbours {
   RankingTile tile;
   Rankings rankings;
 
   __host__ __device__ void operator()(std::uint32_t thread) const {
-    const std::uint32_t question = thread % rankings.questions;
-    const bool is_analogy = tile.offsets != nullptr;
-    const auto [a, b, c] = is_analogy ? tile.offsets[question] : Offset{};
+    const float* const dots = tile.dots + thread % rankings.questions;
     Match* const heap = rankings.best + std::size_t{thread} * rankings.k;
     for (std::uint32_t i = 0; tile.first_row == 0 && i < rankings.k; ++i) {
       heap[i] = {no_match, -INFINITY};
@@ -51,17 +49,30 @@ struct RankSlice {
 
     float least = heap[0].cosine;
     for (std::uint32_t r = thread / rankings.questions; r < tile.row_count; r += rankings.slices) {
-      const float* dots = tile.dots + std::size_t{r} * tile.query_count;
-      const float score =
-          tile.inverse_norms[r] * (is_analogy ? dots[b] - dots[a] + dots[c] : dots[question]);
+      const float score = tile.inverse_norms[r] * dots[std::size_t{r} * tile.query_count];
       if (!(score > least)) continue;
-      if (is_analogy) {
-        const std::uint32_t word = tile.word_of_row[r];
-        if (word == a || word == b || word == c) continue;
-      }
       replace_worst(heap, rankings.k, {tile.first_row + r, score});
       least = heap[0].cosine;
     }
+  }
+};
+
+/// An analogy has one answer, so it needs no heap.
+struct RankAnswers {
+  RankingTile tile;
+  Rankings rankings;
+
+  __host__ __device__ void operator()(std::uint32_t thread) const {
+    const auto [a, b, c] = tile.offsets[thread % rankings.questions];
+    Match best = tile.first_row == 0 ? Match{no_match, -INFINITY} : rankings.best[thread];
+    for (std::uint32_t r = thread / rankings.questions; r < tile.row_count; r += rankings.slices) {
+      const float* const dots = tile.dots + std::size_t{r} * tile.query_count;
+      const float score = tile.inverse_norms[r] * (dots[b] - dots[a] + dots[c]);
+      if (!(score > best.cosine)) continue;
+      const std::uint32_t word = tile.word_of_row[r];
+      if (word != a && word != b && word != c) best = {tile.first_row + r, score};
+    }
+    rankings.best[thread] = best;
   }
 };
 
@@ -71,7 +82,12 @@ void rank_tile(const RankingTile& tile, const Rankings& rankings, CUstream_st* s
   const auto policy = thrust::cuda::par_nosync.on(stream);
   const thrust::counting_iterator<std::uint32_t> zero(0);
   thrust::for_each_n(policy, zero, tile.row_count, FindInverseNorm{tile});
-  thrust::for_each_n(policy, zero, rankings.questions * rankings.slices, RankSlice{tile, rankings});
+  const std::uint32_t threads = rankings.questions * rankings.slices;
+  if (tile.offsets != nullptr) {
+    thrust::for_each_n(policy, zero, threads, RankAnswers{tile, rankings});
+  } else {
+    thrust::for_each_n(policy, zero, threads, RankNeighbours{tile, rankings});
+  }
 }
 
 }  // namespace w2v::cuda
