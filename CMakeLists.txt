@@ -22,7 +22,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(ZLIB REQUIRED)
 
 # All of the library but w2v_cuda, which the emulator builds its own way.
-foreach(folder base io text corpus model query plot sgd backends neighbours train)
+foreach(folder base io text model query plot parent corpus sgd backends neighbours train)
   add_subdirectory(src/${folder})
   list(APPEND w2v_components w2v_${folder})
 endforeach()

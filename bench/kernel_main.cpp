@@ -52,8 +52,8 @@ void measure(const Corpus& corpus, const Options& options) {
     const double words = static_cast<double>(corpus.tokens()) * (end - begin) / schedule.steps();
 
     const Stopwatch building;
-    for (std::uint64_t step = begin; step < end; step += BatchBuilder::steps_per_batch) {
-      builder.build(step, std::min(step + BatchBuilder::steps_per_batch, end));
+    for (std::uint64_t step = begin; step < end; step += BatchBuilder::usual_steps) {
+      builder.build(step, std::min(step + BatchBuilder::usual_steps, end));
     }
     built.push_back(words / building.seconds());
 

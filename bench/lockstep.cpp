@@ -85,7 +85,7 @@ LockstepResult train_in_lockstep(const Corpus& corpus, const Options& options,
   for (std::uint64_t step = 0; step < schedule.steps(); step += blocks) {
     BatchBuilder builder(*corpus.data().encoded, job.subsampling, schedule);
     if (concurrency.in_turns) {
-      constexpr std::uint64_t size = BatchBuilder::steps_per_batch;
+      constexpr std::uint64_t size = BatchBuilder::usual_steps;
       for (std::uint64_t done = 0; done < blocks; done += size) {
         backend->submit(done / size % threads,
                         builder.build(step + done, step + std::min(done + size, blocks)));

@@ -48,7 +48,7 @@ function(w2v_fuzz_targets)
   endforeach()
 endfunction()
 
-foreach(folder emulator base io text corpus model query plot sgd backends neighbours train mpi
+foreach(folder emulator base io text model query plot parent corpus sgd backends neighbours train mpi
     cli conformance scripts)
   add_subdirectory(${folder})
 endforeach()

@@ -18,7 +18,8 @@ struct CorpusData;
 /// Immutable, and cheap to copy. One corpus can train any number of models.
 class Corpus {
  public:
-  /// Reads files, folders and "-" (standard input), once each.
+  /// Reads files, folders and "-" (standard input), once each. With `options.init`, it keeps
+  /// every word of that model and takes its settings, and so does a CorpusBuilder.
   static Corpus read(const std::vector<std::filesystem::path>& paths, const Options& options = {},
                      Observer& observer = no_observer());
 

@@ -44,7 +44,7 @@ struct LoadOptions {
 struct SaveOptions {
   enum class Vectors { input, output, sum };
   std::optional<Format> format;  ///< Told from the extension if not given.
-  std::size_t top = 0;           ///< Only the first rows. 0: all.
+  std::size_t top = 0;           ///< Only the commonest words. 0: all.
   bool normalize = false;
   Vectors vectors = Vectors::input;
   std::filesystem::path counts;  ///< Also writes "word count" lines here, unless it is empty.
@@ -118,7 +118,7 @@ class Model {
   /// `a` is to `b` as `c` is to what?
   std::vector<Neighbour> analogy(std::string_view a, std::string_view b, std::string_view c,
                                  std::size_t k = 10) const;
-  /// Scores by gensim's rules, over the first `row_limit` rows.
+  /// Scores by gensim's rules, over the `row_limit` commonest words.
   Evaluation evaluate(const std::filesystem::path& file,
                       std::size_t row_limit = usual_row_limit) const;
   static constexpr std::size_t usual_row_limit = 300'000;

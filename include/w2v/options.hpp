@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,10 @@ struct Options {
 #define W2V_OPTION(type, field, initial, ...) type field = initial;
 #include "w2v/options.def"
 #undef W2V_OPTION
+
+  /// With `init`, a setting at its default gives way to that model's, unless it is named here.
+  /// `set_option` names each one that it sets.
+  std::set<std::string, std::less<>> given;
 };
 
 /// One option, for front ends that list options or take them as text.

@@ -31,6 +31,7 @@ struct Report {
   std::vector<Watched> watched;
   std::vector<Evaluation> scores;
   std::uint64_t device_bytes = 0;  ///< Allocated on the GPU.
+  std::uint32_t epochs = 0;        ///< Of the whole run.
 };
 
 /// Reads a corpus, trains on it, and saves the model if `options.output` is set. Options, output

@@ -12,9 +12,16 @@ struct ThreadTable {
   RacyTable shared;
   float* own = nullptr;
   std::uint32_t own_rows = 0;
+  /// If set, it has copies of any rows instead: this is each word's row in `own`, or 0 for none.
+  const std::uint32_t* places = nullptr;
 
   [[gnu::always_inline]] float* row(std::uint32_t word) const {
     float* const bases[] = {shared.data, own};  // a branch here could not be predicted
+    if (places != nullptr) {
+      const std::uint32_t place = places[word];
+      const std::uint32_t is_own = place != 0 ? 1 : 0;
+      return RacyTable{bases[is_own], shared.stride}.row(place | (word & (is_own - 1)));
+    }
     return RacyTable{bases[word < own_rows ? 1 : 0], shared.stride}.row(word);
   }
 };
@@ -34,6 +41,12 @@ class Kernel {
   explicit Kernel(const KernelArguments& arguments);
   Kernel(Kernel&&) noexcept;
   ~Kernel();
+
+  /// From now on it works on these.
+  void use_tables(ThreadTable input, ThreadTable output) {
+    arguments_.input = input;
+    arguments_.output = output;
+  }
 
   /// Trains on a batch's spans in order, with the widest SIMD that this CPU has.
   LossSum train(BatchView batch);

@@ -36,3 +36,6 @@ class Options(TypedDict, total=False):
     force: bool | None
     init: StrPath | None
     min_lr: float | None
+    deterministic: bool | None
+    carry_counts: bool | None
+    forget_after: int | None

@@ -4,6 +4,8 @@ w2v_component(backends
   SOURCES
     cpu/cpu_backend.cpp
     cpu/hot_rows.cpp
+    cpu/rounds.cpp
+    cpu/shared_rows.cpp
     cuda/memory/memory_plan.cpp
     cuda/memory/page_map.cpp
     cuda/memory/search_plan.cpp

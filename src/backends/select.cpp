@@ -26,7 +26,7 @@ auto on_card(const std::string& work, const Options& options, Observer& observer
 
 DeviceChoice::DeviceChoice(Options options, const std::string& card)
     : card_(card.empty() ? options.device : card) {
-  if (options.device == "cpu") return;
+  if (options.device == "cpu" || options.deterministic) return;
   options.device = card_;
   cuda_.emplace(options);
 }
@@ -34,6 +34,9 @@ DeviceChoice::DeviceChoice(Options options, const std::string& card)
 std::unique_ptr<Backend> DeviceChoice::make_backend(const Job& job, Weights& weights,
                                                     const Options& options,
                                                     Observer& observer) const {
+  if (options.deterministic && options.device == "auto") {
+    observer.message(Level::info, "Training on the CPU, as --deterministic needs");
+  }
   if (cuda_) {
     Options for_card = options;
     for_card.device = card_;

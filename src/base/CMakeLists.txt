@@ -5,7 +5,11 @@ w2v_component(base
     option_table.cpp
     os/atomic_file.cpp
     os/file.cpp
+    os/memory.cpp
+    os/output_lock.cpp
     os/pages.cpp
+    os/phases.cpp
+    os/signals.cpp
     os/system.cpp
     os/temporary_file.cpp
     os/terminal.cpp
@@ -13,4 +17,4 @@ w2v_component(base
     quoting.cpp
     spelling.cpp
     units.cpp
-  LINK PkgConfig::utf8proc)
+  LINK PkgConfig::utf8proc PkgConfig::xxhash)

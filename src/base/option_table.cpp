@@ -193,6 +193,7 @@ void set_option(Options& options, std::string_view name, std::string_view text) 
   if (!codec.set(options, text)) {
     throw UsageError(fmt::format("--{} must be {}, not '{}'", name, codec.expected, text));
   }
+  options.given.emplace(name);
 }
 
 std::string get_option(const Options& options, std::string_view name) {
@@ -204,12 +205,16 @@ Options preset(std::string_view name) {
     throw UsageError(fmt::format("--preset must be tensorflow, not '{}'", name));
   }
   Options options;
-  options.max_vocab = 50'000;
-  options.unk = true;
-  options.min_count = 1;
-  options.dim = 128;
-  options.window = 1;
+  set_option(options, "max-vocab", "50000");
+  set_option(options, "unk", "true");
+  set_option(options, "min-count", "1");
+  set_option(options, "dim", "128");
+  set_option(options, "window", "1");
   return options;
+}
+
+bool is_given(const Options& options, std::string_view name) {
+  return options.given.contains(name) || get_option(options, name) != get_option({}, name);
 }
 
 void validate(const Options& options) {
@@ -220,9 +225,15 @@ void validate(const Options& options) {
   if (options.unk && options.max_vocab == 1) {
     throw UsageError("--max-vocab 1 with --unk leaves room for no word but UNK; raise it");
   }
-  if (options.min_lr > options.lr) {
+  const bool may_inherit_lr = !options.init.empty() && !is_given(options, "lr");
+  if (options.min_lr > options.lr && !may_inherit_lr) {
     throw UsageError(fmt::format("--min-lr {} is above --lr {}, from which the rate falls",
                                  options.min_lr, options.lr));
+  }
+  if (options.deterministic && options.device.starts_with("cuda")) {
+    throw UsageError(
+        "--deterministic cannot run on a GPU, where steps are added in no fixed order; use "
+        "--device cpu, or --deterministic=false");
   }
   if (options.resume && options.force) {
     throw UsageError("--resume goes on from the checkpoint and --force discards it; choose one");

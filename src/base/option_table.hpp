@@ -8,6 +8,9 @@
 
 namespace w2v {
 
+/// Whether the user chose its value: see `Options::given`.
+bool is_given(const Options& options, std::string_view name);
+
 /// Throws UsageError for the first field that makes no sense.
 void validate(const Options& options);
 

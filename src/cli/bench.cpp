@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "base/os/atomic_file.hpp"
-#include "base/os/system.hpp"
+#include "base/os/memory.hpp"
 #include "base/os/threads.hpp"
 #include "base/stopwatch.hpp"
 #include "cli/bench_results.hpp"
@@ -52,6 +52,10 @@ void choose_rows(const BenchRequest& request, BenchResults& results) {
   }
   const std::string& wanted = request.options.device;
   if (wanted == "cpu") return;
+  if (request.options.deterministic) {
+    results.left_out.emplace_back("--deterministic runs only on the CPU");
+    return;
+  }
   for (const Card& card : results.machine.cards) {
     if (wanted.starts_with("cuda:") && wanted != card.device) continue;
     if (card.verdict.ready()) {

@@ -5,10 +5,12 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "base/os/file.hpp"
+#include "base/os/signals.hpp"
 #include "base/os/terminal.hpp"
 #include "base/units.hpp"
 
@@ -62,10 +64,11 @@ Console::~Console() {
 }
 
 void Console::print(std::string_view line) {
+  if (stdout_error_ != 0) return;
   erase_bar();
   std::fwrite(line.data(), 1, line.size(), stdout);
   std::fputc('\n', stdout);
-  if (std::ferror(stdout) != 0) throw_system_error("write", "standard output");
+  if (std::ferror(stdout) != 0) stdout_failed();
 }
 
 void Console::print_json(const Json& object) {
@@ -76,7 +79,26 @@ void Console::print_json(const Json& object) {
 }
 
 void Console::flush() {
-  if (std::fflush(stdout) != 0) throw_system_error("write", "standard output");
+  if (stdout_error_ == 0 && std::fflush(stdout) != 0) stdout_failed();
+}
+
+void Console::outlive_stdout() {
+  outlive_readers();
+  outlives_stdout_ = true;
+}
+
+void Console::stdout_failed() {
+  if (!outlives_stdout_) throw_system_error("write", "standard output");
+  stdout_error_ = errno;
+  message(Level::warning, fmt::format("cannot write standard output: {}; going on without it",
+                                      std::generic_category().message(stdout_error_)));
+}
+
+void Console::finish() {
+  flush();
+  if (stdout_error_ == 0 || stdout_error_ == EPIPE || stdout_error_ == EBADF) return;
+  errno = stdout_error_;
+  throw_system_error("write", "standard output");
 }
 
 void Console::error(std::string_view text) {

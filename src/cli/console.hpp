@@ -38,6 +38,11 @@ class Console : public Observer {
   void print_json(const Json& object);
   /// Sends on what has been printed. Throws if stdout cannot take it.
   void flush();
+  /// For work that is worth more than what it prints. From now on, if stdout fails, that is only a
+  /// warning and nothing more is printed.
+  void outlive_stdout();
+  /// Throws if results were lost to anything but a reader that had gone.
+  void finish();
   void error(std::string_view text);
 
   void message(Level level, std::string_view text) override;
@@ -47,11 +52,14 @@ class Console : public Observer {
 
  private:
   void erase_bar();
+  void stdout_failed();
 
   ConsoleSettings settings_;
   std::unique_ptr<spdlog::logger> log_;
   bool draws_bar_;
   bool bar_shown_ = false;
+  bool outlives_stdout_ = false;
+  int stdout_error_ = 0;
   Stopwatch since_progress_line_;
 };
 

@@ -114,6 +114,7 @@ void print_info(const ModelInput& input, const Model& model, Console& console) {
   show("Device", facts.take("device"));
   show("w2v version", facts.take("w2v-version"));
   show("Started from", facts.take("init"));
+  facts.take("keeps-known-words");  // of use only in resuming
   show("Settings", settings_text(facts));
   show("History", facts.take("history"));
   show("Exported with", facts.take("exported-with"));

@@ -1,7 +1,7 @@
 // w2v-mpi: `w2v train` on several GPUs or machines.
 #include <fmt/format.h>
 
-#include "base/os/terminal.hpp"
+#include "base/os/signals.hpp"
 #include "cli/commands.hpp"
 #include "cli/program.hpp"
 #include "mpi/team.hpp"
@@ -23,6 +23,8 @@ int run_leader(World& world, int argc, char** argv) {
 
 /// Its exit code is 0 even if the job fails, so that mpirun passes on rank 0's.
 int run_follower(World& world) {
+  guard_writes();
+  outlive_readers();
   catch_stop_signals();
   try {
     follow(world);
@@ -39,6 +41,6 @@ int run_follower(World& world) {
 int main(int argc, char** argv) {
   w2v::mpi::World world(argc, argv);
   // mpirun soon follows SIGTERM with SIGKILL. SIGUSR1 it only passes on.
-  w2v::stop_on_user_signal();
+  w2v::take_user_signal_for_term();
   return world.leads() ? w2v::mpi::run_leader(world, argc, argv) : w2v::mpi::run_follower(world);
 }

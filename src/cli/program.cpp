@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "base/os/terminal.hpp"
+#include "base/os/signals.hpp"
 #include "base/spelling.hpp"
 #include "cli/machine.hpp"
 #include "w2v/error.hpp"
@@ -120,13 +120,14 @@ void parse_and_run(Program& program, int argc, char** argv) {
     }
     Console console(settings);
     commands[c].run(console);
-    console.flush();
+    console.finish();
   }
 }
 
 }  // namespace
 
 int run(Program program, int argc, char** argv) {
+  guard_writes();
   try {
     parse_and_run(program, argc, argv);
     return 0;

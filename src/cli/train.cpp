@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/os/signals.hpp"
 #include "base/os/terminal.hpp"
 #include "base/stopwatch.hpp"
 #include "base/units.hpp"
@@ -59,7 +60,7 @@ class TrainingView : public Observer {
     if (console_.settings().json) return console_.print_json(to_json(report));
     std::string heading = report.words == 0
                               ? "Before training"
-                              : fmt::format("Epoch {:.4g} of {}", report.epoch, options_.epochs);
+                              : fmt::format("Epoch {:.4g} of {}", report.epoch, report.epochs);
     if (report.loss) {
       heading += fmt::format(": loss {:.4f} per pair, {} words/s", *report.loss,
                              format_rate(words_per_second()));
@@ -190,6 +191,7 @@ Command train_command(const TrainFunction& train, const std::string& launcher) {
     auto& [corpora, options] = *state;
     if (options.output.empty()) options.output = default_output(corpora);
     catch_stop_signals();
+    console.outlive_stdout();
     TrainingView view(console, options);
     try {
       view.finish(train(corpora, options, view));

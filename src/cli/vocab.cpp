@@ -50,8 +50,9 @@ Command vocab_command() {
                     print_vocabulary(Corpus::read(request->paths, request->options, console),
                                      console);
                   }};
-  add_option_arguments(command, request->options,
-                       [](const OptionInfo& info) { return info.reads_corpus; });
+  add_option_arguments(command, request->options, [](const OptionInfo& info) {
+    return info.reads_corpus && info.name != "carry-counts";
+  });
   return command;
 }
 

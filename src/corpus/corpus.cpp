@@ -9,6 +9,7 @@
 #include "corpus/reading.hpp"
 #include "io/file_list.hpp"
 #include "io/transcode.hpp"
+#include "parent/settings.hpp"
 
 namespace w2v {
 namespace {
@@ -32,9 +33,16 @@ std::uint64_t total_file_size(const std::vector<std::filesystem::path>& files) {
 
 }  // namespace
 
-Reading::Reading(const Options& settings, std::vector<std::filesystem::path> sources,
-                 std::string subject, Observer& observer)
-    : options(checked_for_reading(settings)),
+std::unique_ptr<const Parent> parent_for_reading(const Options& options) {
+  validate(options);
+  return options.init.empty() ? nullptr : Parent::of_run(options, no_observer());
+}
+
+Reading::Reading(const Options& settings, const Parent* run_parent,
+                 std::vector<std::filesystem::path> sources, std::string subject,
+                 Observer& observer)
+    : options(inherited(checked_for_reading(settings), run_parent, no_observer())),
+      parent(run_parent != nullptr && run_parent->keeps_known_words() ? run_parent : nullptr),
       files(std::move(sources)),
       plan(options),
       shards(plan),
@@ -42,8 +50,8 @@ Reading::Reading(const Options& settings, std::vector<std::filesystem::path> sou
       supervisor(observer, total_file_size(files)) {}
 
 Corpus Reading::finish() {
-  Vocabulary vocabulary = choose_vocabulary(shards, options, supervisor);
-  diagnostics.conclude(vocabulary, options, supervisor.observer());
+  Vocabulary vocabulary = choose_vocabulary(shards, options, parent, supervisor);
+  diagnostics.conclude(vocabulary, shards.lines, options, supervisor.observer());
 
   auto data = std::make_shared<CorpusData>();
   data->words = std::move(vocabulary.words);
@@ -53,6 +61,8 @@ Corpus Reading::finish() {
   data->kept_tokens = std::reduce(data->counts.begin(), data->counts.end());
   data->options = options;
   data->sources = files;
+  data->waiting = std::move(vocabulary.waiting);
+  data->keeps_known_words = parent != nullptr;
   encode_corpus(shards, *data, supervisor);
   return Corpus(std::move(data));
 }
@@ -65,15 +75,16 @@ CorpusFiles::CorpusFiles(const std::vector<std::filesystem::path>& paths)
   }
 }
 
-Corpus read_corpus(const CorpusFiles& source, const Options& options, Observer& observer) {
-  Reading reading(options, source.files, source.subject, observer);
+Corpus read_corpus(const CorpusFiles& source, const Options& options, const Parent* parent,
+                   Observer& observer) {
+  Reading reading(options, parent, source.files, source.subject, observer);
   read_files(reading);
   return reading.finish();
 }
 
 Corpus Corpus::read(const std::vector<std::filesystem::path>& paths, const Options& options,
                     Observer& observer) {
-  return read_corpus(CorpusFiles(paths), options, observer);
+  return read_corpus(CorpusFiles(paths), options, parent_for_reading(options).get(), observer);
 }
 
 std::uint64_t Corpus::tokens() const {

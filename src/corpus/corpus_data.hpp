@@ -30,6 +30,21 @@ class EncodedCorpus {
   virtual std::size_t read(std::uint64_t block, Block entries) const = 0;
 };
 
+class Parent;
+
+struct WordCount {
+  std::uint64_t count;
+  std::string word;
+
+  /// Commonest first, and then in byte order.
+  bool operator<(const WordCount& other) const {
+    return count != other.count ? count > other.count : word < other.word;
+  }
+};
+
+/// Of the words below `min_count`, `carry_counts` keeps this many of the commonest.
+constexpr std::size_t most_waiting_words = 4'000'000;
+
 struct CorpusData {
   std::vector<std::string> words;
   std::vector<std::uint64_t> counts;
@@ -43,6 +58,9 @@ struct CorpusData {
   std::uint64_t fingerprint = 0;
   Options options;                             ///< What it was read with.
   std::vector<std::filesystem::path> sources;  ///< Every file read, folders expanded.
+  /// With `carry_counts`, the words below `min_count`. What the parent carried is in their counts.
+  std::vector<WordCount> waiting;
+  bool keeps_known_words = false;  ///< Those of the parent that it was read for.
 };
 
 /// What `Corpus::read` reads.
@@ -54,6 +72,8 @@ struct CorpusFiles {
   std::string subject;  ///< Names them all in messages.
 };
 
-Corpus read_corpus(const CorpusFiles& source, const Options& options, Observer& observer);
+/// `parent` may be null.
+Corpus read_corpus(const CorpusFiles& source, const Options& options, const Parent* parent,
+                   Observer& observer);
 
 }  // namespace w2v

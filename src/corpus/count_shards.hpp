@@ -88,6 +88,12 @@ struct Segment {
   std::vector<Passage> passages;
 };
 
+/// Of the lines that have a token. One that is cut between two chunks counts by its last part.
+struct LineCensus {
+  std::uint64_t lines = 0;
+  std::uint64_t lone_tokens = 0;  ///< Those that are all of their line.
+};
+
 struct CountShards {
   explicit CountShards(const MemoryPlan& plan) : ids(plan.spool_bytes), records(plan.spool_bytes) {}
 
@@ -109,6 +115,7 @@ struct CountShards {
   Spool records;
   std::mutex adding_segment;
   std::vector<Segment> segments;
+  LineCensus lines;
 };
 
 }  // namespace w2v

@@ -14,6 +14,7 @@ constexpr std::size_t longest_passage = 1 << 17;  // units, give or take a batch
 void Counter::move_to(std::uint64_t file, std::uint64_t chunk) {
   end_passage();
   passage_.place = {file, chunk, 0};
+  line_start_ = 0;
 }
 
 void Counter::add(Tokens tokens) {
@@ -33,13 +34,20 @@ void Counter::add(Tokens tokens) {
     if (!key.word.empty()) [[likely]] {
       hash.add(key.hash);
       out = packed::Code::of(table_.add(key)).write(out);
-    } else if (out == first) {
+      continue;
+    }
+    const std::ptrdiff_t place = &key - keys.data();
+    const std::ptrdiff_t length = place - std::exchange(line_start_, place + 1);
+    lines_.lines += length > 0 ? 1 : 0;
+    lines_.lone_tokens += length == 1 ? 1 : 0;
+    if (out == first) {
       passage_.after_line_end = true;
     } else if (out[-1] != packed::line_end) {
       hash.add(SequenceHash::line_end);
       *out++ = packed::line_end;
     }
   }
+  line_start_ -= std::ssize(keys);
   passage_.hash = hash;
   units_used_ = out - first;
 
@@ -81,6 +89,8 @@ void Counter::end_segment() {
   table_ = WordTable();
 
   const std::lock_guard lock(shards_.adding_segment);
+  shards_.lines.lines += std::exchange(lines_.lines, 0);
+  shards_.lines.lone_tokens += std::exchange(lines_.lone_tokens, 0);
   shards_.segments.push_back(std::exchange(segment_, {}));
 }
 

@@ -32,6 +32,8 @@ class Counter {
   Passage passage_;
   std::vector<packed::Unit> units_;  // the passage's, and room for more
   std::size_t units_used_ = 0;
+  std::ptrdiff_t line_start_ = 0;  // among the tokens of the next call
+  LineCensus lines_;
 };
 
 }  // namespace w2v

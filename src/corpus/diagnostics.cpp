@@ -84,6 +84,20 @@ bool CorpusDiagnostics::lacks_spaces() const {
   return 3 * stats_.run_on_bytes > stats_.bytes;
 }
 
+std::string CorpusDiagnostics::describe_lone_tokens(const Census& census,
+                                                    const LineCensus& lines) const {
+  const std::uint64_t lone = lines.lone_tokens;
+  if (10 * lone < 9 * lines.lines || 2 * lone <= census.tokens || lacks_spaces()) return "";
+  const std::string_view advice =
+      2 * census.listing_tokens <= lone ? "put a whole sentence or sequence on each line"
+      : stats_.bytes == 0
+          ? "its tokens look like lists, so split them"
+          : "its lines look like lists: --tokenize words splits them at all punctuation and "
+            "lower-cases, or put spaces between the items";
+  return fmt::format("{} of the {} of {} have only one token, and so no context to learn from; {}",
+                     format_count(lone), counted(lines.lines, "line"), subject_, advice);
+}
+
 std::string CorpusDiagnostics::why_empty(const Census& census, const Options& options) const {
   if (lacks_spaces()) return fmt::format("{} {}", subject_, unsegmented_advice);
   if (stats_.overlong_tokens > 0 && census.tokens == 0) {
@@ -100,10 +114,13 @@ std::string CorpusDiagnostics::why_empty(const Census& census, const Options& op
       options.min_count, subject_, counted(census.highest_count, "time"));
 }
 
-void CorpusDiagnostics::conclude(const Vocabulary& vocabulary, const Options& options,
-                                 Observer& observer) const {
+void CorpusDiagnostics::conclude(const Vocabulary& vocabulary, const LineCensus& lines,
+                                 const Options& options, Observer& observer) const {
   const Census& census = vocabulary.census;
-  if (vocabulary.words.empty()) throw Error(why_empty(census, options));
+  const std::string lone_tokens = describe_lone_tokens(census, lines);
+  if (vocabulary.words.empty()) {
+    throw Error(why_empty(census, options) + (lone_tokens.empty() ? "" : ". Also, " + lone_tokens));
+  }
 
   if (verified_files_ > 0) {
     observer.message(Level::info,
@@ -126,6 +143,7 @@ void CorpusDiagnostics::conclude(const Vocabulary& vocabulary, const Options& op
   if (lacks_spaces()) {
     observer.message(Level::warning, fmt::format("{} {}", subject_, unsegmented_advice));
   }
+  if (!lone_tokens.empty()) observer.message(Level::warning, lone_tokens);
   const bool split_here = stats_.bytes > 0 && options.tokenize == Tokenize::whitespace;
   const double punctuated = 100.0 * census.punctuated_tokens / census.tokens;
   if (split_here && punctuated > 3) {

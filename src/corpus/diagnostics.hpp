@@ -50,10 +50,13 @@ class CorpusDiagnostics {
   void add_verified(const std::string& file);
 
   /// Throws if there is nothing to train on. Otherwise tells `observer` what was found.
-  void conclude(const Vocabulary& vocabulary, const Options& options, Observer& observer) const;
+  void conclude(const Vocabulary& vocabulary, const LineCensus& lines, const Options& options,
+                Observer& observer) const;
 
  private:
   bool lacks_spaces() const;
+  /// Empty unless nearly every line has one token.
+  std::string describe_lone_tokens(const Census& census, const LineCensus& lines) const;
   std::string why_empty(const Census& census, const Options& options) const;
 
   std::string subject_;

@@ -5,19 +5,25 @@
 #include "corpus/count_shards.hpp"
 #include "corpus/diagnostics.hpp"
 #include "corpus/supervisor.hpp"
+#include "parent/parent.hpp"
 #include "w2v/corpus.hpp"
 
 namespace w2v {
 
+/// For a corpus that is read on its own: with `init`, the model that its run will go on from.
+std::unique_ptr<const Parent> parent_for_reading(const Options& options);
+
 struct Reading {
   /// `sources` are the files to read, if any. Throws UsageError for senseless options.
-  Reading(const Options& settings, std::vector<std::filesystem::path> sources, std::string subject,
-          Observer& observer);
+  /// `run_parent` may be null, and must outlive it.
+  Reading(const Options& settings, const Parent* run_parent,
+          std::vector<std::filesystem::path> sources, std::string subject, Observer& observer);
 
   /// Chooses the vocabulary and encodes the text, once the shards are complete.
   Corpus finish();
 
   const Options options;
+  const Parent* const parent;  ///< Null unless its words are to be kept.
   const std::vector<std::filesystem::path> files;
   const MemoryPlan plan;
   CountShards shards;

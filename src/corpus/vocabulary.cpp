@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "corpus/packed_ids.hpp"
 #include "corpus/word_table.hpp"
+#include "parent/parent.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {
@@ -19,12 +20,46 @@ bool ends_in_punctuation(std::string_view word) {
   return last < word.size() - 1 && word[last] >= 'a' && word[last] <= 'z';
 }
 
-/// Collects the words that may yet be kept. It holds twice `max_vocab` of them at most.
+bool lists_items(std::string_view word) {
+  return word.find_first_of(",;|", 1) < word.size() - 1;
+}
+
+/// The commonest of the words that it is given. It holds twice as many as it has places at most.
 class Shortlist {
  public:
-  explicit Shortlist(const Options& options)
+  explicit Shortlist(std::uint64_t places) : places_(places) {}
+
+  std::uint64_t size() const { return std::min(words_.size(), places_); }
+
+  void add(std::string_view word, std::uint64_t count) {
+    words_.push_back({count, std::string(word)});
+    if (words_.size() / 2 >= places_) drop_surplus();
+  }
+
+  /// In no order.
+  std::vector<WordCount> take() {
+    drop_surplus();
+    return std::move(words_);
+  }
+
+ private:
+  void drop_surplus() {
+    if (words_.size() <= places_) return;
+    std::nth_element(words_.begin(), words_.begin() + places_, words_.end());
+    words_.resize(places_);
+  }
+
+  std::uint64_t places_;
+  std::vector<WordCount> words_;
+};
+
+/// Decides which words get a row.
+class Admission {
+ public:
+  Admission(const Options& options, const Parent* parent)
       : options_(options),
-        places_(options.max_vocab > 0 ? options.max_vocab - options.unk : UINT64_MAX) {}
+        parent_(parent),
+        frequent_(options.max_vocab > 0 ? options.max_vocab - options.unk : UINT64_MAX) {}
 
   /// The table's counts must be final. Threads may call it at once.
   void add(const WordTable& table) {
@@ -35,13 +70,12 @@ class Shortlist {
       const std::uint64_t count = table.count(id);
       census_.tokens += count;
       if (ends_in_punctuation(word)) census_.punctuated_tokens += count;
+      if (lists_items(word)) census_.listing_tokens += count;
       if (options_.unk && word == unk_word) continue;
       census_.highest_count = std::max(census_.highest_count, count);
-      if (count < options_.min_count) continue;
-      candidates_.push_back({count, std::string(word)});
-      if (candidates_.size() / 2 >= places_) drop_surplus();
+      consider(word, count);
     }
-    if (std::min(candidates_.size(), places_) >= packed::id_limit) {
+    if (frequent_.size() + known_.size() >= packed::id_limit) {
       throw Error(
           fmt::format("the vocabulary has over {} words; raise --min-count or give "
                       "--max-vocab",
@@ -50,44 +84,51 @@ class Shortlist {
   }
 
   Vocabulary finish() {
-    drop_surplus();
-    std::sort(candidates_.begin(), candidates_.end());
-    Vocabulary vocabulary{.census = census_};
-    vocabulary.words.reserve(candidates_.size() + 1);
-    vocabulary.counts.reserve(candidates_.size() + 1);
-    if (options_.unk && !candidates_.empty()) {
+    std::vector<WordCount> kept = frequent_.take();
+    std::erase_if(kept, [&](const WordCount& entry) { return is_known(entry.word); });
+    std::move(known_.begin(), known_.end(), std::back_inserter(kept));
+    std::sort(kept.begin(), kept.end());
+
+    Vocabulary vocabulary{.waiting = waiting_.take(), .census = census_};
+    vocabulary.words.reserve(kept.size() + 1);
+    vocabulary.counts.reserve(kept.size() + 1);
+    if (options_.unk && !kept.empty()) {
       std::uint64_t others = census_.tokens;
-      for (const Candidate& candidate : candidates_) others -= candidate.count;
+      for (const WordCount& entry : kept) others -= entry.count;
       vocabulary.words.emplace_back(unk_word);
       vocabulary.counts.push_back(others);
     }
-    for (Candidate& candidate : candidates_) {
-      vocabulary.words.push_back(std::move(candidate.word));
-      vocabulary.counts.push_back(candidate.count);
+    for (WordCount& entry : kept) {
+      vocabulary.words.push_back(std::move(entry.word));
+      vocabulary.counts.push_back(entry.count);
     }
     return vocabulary;
   }
 
  private:
-  struct Candidate {
-    std::uint64_t count;
-    std::string word;
+  bool is_known(std::string_view word) const { return parent_ != nullptr && parent_->row_of(word); }
 
-    bool operator<(const Candidate& other) const {
-      return count != other.count ? count > other.count : word < other.word;
+  /// A known word needs no place among the frequent ones, but takes one if it earns it.
+  void consider(std::string_view word, std::uint64_t count) {
+    const bool known = is_known(word);
+    if (known) known_.push_back({count, std::string(word)});
+    if (parent_ != nullptr && parent_->is_checkpoint()) return;
+    const bool carries = options_.carry_counts && !known;
+    const std::uint64_t total =
+        count + (carries && parent_ != nullptr ? parent_->carried_count(word) : 0);
+    if (total >= options_.min_count) {
+      frequent_.add(word, count);
+    } else if (carries) {
+      waiting_.add(word, total);
     }
-  };
-
-  void drop_surplus() {
-    if (candidates_.size() <= places_) return;
-    std::nth_element(candidates_.begin(), candidates_.begin() + places_, candidates_.end());
-    candidates_.resize(places_);
   }
 
   const Options& options_;
-  std::uint64_t places_;
+  const Parent* parent_;
   std::mutex mutex_;
-  std::vector<Candidate> candidates_;
+  Shortlist frequent_;
+  Shortlist waiting_{most_waiting_words};
+  std::vector<WordCount> known_;
   Census census_;
 };
 
@@ -96,7 +137,7 @@ struct PartitionSum {
   const CountShards& shards;
   unsigned partition;
   std::uint64_t table_bytes;
-  Shortlist& shortlist;
+  Admission& admission;
   const std::stop_token& stop;
 
   /// Takes the words whose hash starts with the `bits` bits of `prefix`. If they are too many for
@@ -118,7 +159,7 @@ struct PartitionSum {
                            });
       if (table.peak_bytes() > table_bytes && bits < 64) return false;
     }
-    shortlist.add(table);
+    admission.add(table);
     return true;
   }
 };
@@ -126,16 +167,16 @@ struct PartitionSum {
 }  // namespace
 
 Vocabulary choose_vocabulary(const CountShards& shards, const Options& options,
-                             Supervisor& supervisor) {
+                             const Parent* parent, Supervisor& supervisor) {
   const MemoryPlan plan(options);
-  Shortlist shortlist(options);
+  Admission admission(options, parent);
   std::atomic<unsigned> next = 0;
   supervisor.run(std::min(plan.threads, Segment::partitions), [&](const std::stop_token& stop) {
     for (unsigned p = next++; p < Segment::partitions; p = next++) {
-      PartitionSum{shards, p, plan.table_bytes, shortlist, stop}.run(p, Segment::partition_bits);
+      PartitionSum{shards, p, plan.table_bytes, admission, stop}.run(p, Segment::partition_bits);
     }
   });
-  return shortlist.finish();
+  return admission.finish();
 }
 
 }  // namespace w2v

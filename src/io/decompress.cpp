@@ -6,6 +6,7 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <new>
 #include <optional>
@@ -22,7 +23,7 @@ constexpr int largest_window_log = 31;  // what `zstd --long=31` needs, and more
 
 /// What one call into a library did.
 struct Step {
-  enum Outcome { going, member_ended, corrupt };
+  enum Outcome { going, member_ended, corrupt, needs_memory };
   std::size_t consumed;
   std::size_t produced;
   Outcome outcome;
@@ -58,7 +59,7 @@ struct GzipMember {
   Step step(std::string_view in, std::span<char> out) {
     return step_like_zlib(stream, in, out, [&] {
       const int status = inflate(&stream, Z_NO_FLUSH);
-      require_memory(status != Z_MEM_ERROR);
+      if (status == Z_MEM_ERROR) return Step::needs_memory;
       if (status == Z_STREAM_END) return Step::member_ended;
       return status == Z_OK || status == Z_BUF_ERROR ? Step::going : Step::corrupt;
     });
@@ -83,7 +84,7 @@ struct Bzip2Member {
   Step step(std::string_view in, std::span<char> out) {
     return step_like_zlib(stream, in, out, [&] {
       const int status = BZ2_bzDecompress(&stream);
-      require_memory(status != BZ_MEM_ERROR);
+      if (status == BZ_MEM_ERROR) return Step::needs_memory;
       if (status == BZ_STREAM_END) return Step::member_ended;
       return status == BZ_OK ? Step::going : Step::corrupt;
     });
@@ -105,7 +106,7 @@ struct XzMember {
   Step step(std::string_view in, std::span<char> out) {
     return step_like_zlib(stream, in, out, [&] {
       const lzma_ret status = lzma_code(&stream, LZMA_RUN);
-      require_memory(status != LZMA_MEM_ERROR);
+      if (status == LZMA_MEM_ERROR || status == LZMA_MEMLIMIT_ERROR) return Step::needs_memory;
       if (status == LZMA_STREAM_END) return Step::member_ended;
       return status == LZMA_OK || status == LZMA_BUF_ERROR ? Step::going : Step::corrupt;
     });
@@ -135,6 +136,9 @@ struct ZstdMember {
     ZSTD_inBuffer from{in.data(), in.size(), 0};
     ZSTD_outBuffer to{out.data(), out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(context, &to, &from);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) {
+      return {0, 0, Step::needs_memory};
+    }
     if (ZSTD_isError(status) != 0) return {0, 0, Step::corrupt};
     return {from.pos, to.pos, status == 0 ? Step::member_ended : Step::going};
   }
@@ -154,6 +158,12 @@ class Members final : public Decompressor {
       const std::string_view in = input_.peek();
       const Step step = member_->step(in, buffer);
       input_.skip(step.consumed);
+      if (step.outcome == Step::needs_memory) {
+        throw Error(fmt::format(
+            "out of memory while unpacking {}: its {} data needs a larger window than this "
+            "process can get; allow it more memory, or unpack the file first",
+            name_, Member::format));
+      }
       if (step.outcome == Step::corrupt)
         fail("is corrupt", "does not decode or fails its checksum");
       if (step.outcome == Step::member_ended) {

@@ -15,6 +15,21 @@ namespace w2v {
 
 static_assert(std::endian::native == std::endian::little, "files are read and written in place");
 
+/// A file whose bytes are not those that were written.
+class DamagedFile : public Error {
+ public:
+  explicit DamagedFile(const std::string& cause) : Error(cause + advice) {}
+
+  /// The message without its advice, for a file that has no other copy.
+  std::string_view cause() const {
+    const std::string_view message = what();
+    return message.substr(0, message.rfind(advice));
+  }
+
+ private:
+  static constexpr const char* advice = "; copy or download it again";
+};
+
 /// The whole content of a file.
 struct Source {
   std::filesystem::path path;
@@ -28,6 +43,11 @@ struct Source {
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> what, Args&&... args) const {
     throw Error(name() + ": " + fmt::format(what, std::forward<Args>(args)...));
+  }
+  /// The same with a DamagedFile.
+  template <class... Args>
+  [[noreturn]] void damaged(fmt::format_string<Args...> what, Args&&... args) const {
+    throw DamagedFile(name() + ": " + fmt::format(what, std::forward<Args>(args)...));
   }
 };
 

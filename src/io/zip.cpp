@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <zip.h>
+#include <zlib.h>
 
 #include <exception>
 #include <filesystem>
@@ -28,6 +29,15 @@ std::string zip_method_name(int method) {
   if (method == ZIP_CM_DEFLATE64) return "Deflate64";
   if (method == ZIP_CM_LZMA) return "LZMA";
   return fmt::format("method {}", method);
+}
+
+/// Want of memory is no fault of the file.
+void require_zip_memory(const zip_error_t* error) {
+  const int code = zip_error_code_zip(error);
+  if (code == ZIP_ER_MEMORY ||
+      (code == ZIP_ER_ZLIB && zip_error_code_system(error) == Z_MEM_ERROR)) {
+    throw std::bad_alloc();
+  }
 }
 
 }  // namespace
@@ -93,9 +103,10 @@ ZipReader::ZipReader(SeekableBytes bytes, std::string name)
       member_(nullptr, zip_fclose) {
   zip_source_t* source = zip_source_function_create(Source::call, source_.get(), nullptr);
   if (source == nullptr) throw std::bad_alloc();
-  archive_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
+  archive_.reset(zip_open_from_source(source, ZIP_RDONLY, &source_->error));
   if (!archive_) {
     zip_source_free(source);
+    require_zip_memory(&source_->error);
     fail("the directory at its end is missing or damaged");
   }
 }
@@ -131,14 +142,20 @@ void ZipReader::open_member(std::uint64_t index) {
                             zip_method_name(status.comp_method)));
   }
   member_.reset(zip_fopen_index(archive_.get(), index, 0));
-  if (!member_) fail(member_name_ + " has a damaged header");
+  if (!member_) {
+    require_zip_memory(zip_get_error(archive_.get()));
+    fail(member_name_ + " has a damaged header");
+  }
   member_bytes_left_ = status.size;
 }
 
 std::size_t ZipReader::read(std::span<char> buffer) {
   if (!member_) return 0;
   const zip_int64_t count = zip_fread(member_.get(), buffer.data(), buffer.size());
-  if (count < 0) fail(member_name_ + " does not decode or fails its CRC checksum");
+  if (count < 0) {
+    require_zip_memory(zip_file_get_error(member_.get()));
+    fail(member_name_ + " does not decode or fails its CRC checksum");
+  }
   member_bytes_left_ -= count;
   if (count == 0) {
     if (member_bytes_left_ != 0) fail(member_name_ + " does not have its stated size");

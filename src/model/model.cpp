@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <numeric>
+
 #include "model/model_data.hpp"
 #include "text/words.hpp"
 
@@ -10,6 +13,22 @@ const WordIndex& ModelData::index() const {
 
 Model make_model(ModelParts parts) {
   return Model(std::make_shared<const ModelData>(std::move(parts)));
+}
+
+std::vector<std::uint32_t> commonest_rows(const ModelParts& model, std::size_t count) {
+  std::vector<std::uint32_t> rows(model.words.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (!model.counts.empty()) {
+    const auto unk = model.metadata.find("unk");
+    const bool has_unk = unk != model.metadata.end() && unk->second == "true";
+    const auto first = rows.begin() + (has_unk && model.words[0] == "UNK" ? 1 : 0);
+    const auto is_commoner = [&](auto a, auto b) { return model.counts[a] > model.counts[b]; };
+    if (!std::is_sorted(first, rows.end(), is_commoner)) {
+      std::stable_sort(first, rows.end(), is_commoner);
+    }
+  }
+  rows.resize(std::min(count, rows.size()));
+  return rows;
 }
 
 std::size_t Model::size() const {

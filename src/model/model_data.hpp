@@ -17,6 +17,16 @@
 
 namespace w2v {
 
+/// What `--init` needs to know of earlier updates. Any part of it may be empty.
+struct Ledger {
+  /// For each word, the updates in a row, up to the last, whose text did not have it.
+  std::span<const std::uint64_t> idle;
+  /// Words that have no row yet, with their counts so far and their own `idle`.
+  std::vector<std::string_view> waiting;
+  std::span<const std::uint64_t> waiting_counts;
+  std::span<const std::uint64_t> waiting_idle;
+};
+
 /// Views, and the one owner that keeps them valid.
 struct ModelParts {
   std::vector<std::string_view> words;    ///< No two are equal.
@@ -25,6 +35,7 @@ struct ModelParts {
   MatrixView output;  ///< The shape of `input`, or no rows.
   std::map<std::string, std::string> metadata;
   std::shared_ptr<const void> owner;
+  Ledger ledger;
 };
 
 struct ModelData : ModelParts {
@@ -43,6 +54,14 @@ struct ModelData : ModelParts {
 
 /// Copies no vectors and builds no index, so a snapshot of a running job is cheap.
 Model make_model(ModelParts parts);
+
+/// The rows of the `count` commonest words, commonest first. After `--init` those need not be the
+/// first rows. Equal or unknown counts go by the rows' order, and the UNK of `--unk` comes first.
+std::vector<std::uint32_t> commonest_rows(const ModelParts& model, std::size_t count);
+
+/// About what `Model::save` writes for a trained model of this shape.
+std::uint64_t saved_bytes(const std::filesystem::path& path, const ModelParts& words,
+                          std::size_t dim);
 
 /// The files that `Model::save` would write for `path`: the file itself, then any word list.
 /// Throws UsageError if neither `options` nor the extension names a format.

@@ -14,6 +14,28 @@ std::vector<std::filesystem::path> files_written(const std::filesystem::path& pa
   return {path};
 }
 
+std::uint64_t saved_bytes(const std::filesystem::path& path, const ModelParts& words,
+                          std::size_t dim) {
+  const auto text_of = [](std::span<const std::string_view> list) {
+    std::uint64_t bytes = 0;
+    for (const std::string_view word : list) bytes += word.size();
+    return bytes;
+  };
+  const std::uint64_t rows = words.words.size();
+  const std::uint64_t numbers = rows * dim;
+  const Format format = format_to_write(path, {});
+  if (format == Format::w2v) {
+    constexpr std::uint64_t header = 1024;
+    const Ledger& ledger = words.ledger;
+    const std::uint64_t integers =
+        rows + words.counts.size() + ledger.idle.size() + 3 * ledger.waiting.size();
+    return header + 8 * integers + text_of(words.words) + text_of(ledger.waiting) + 8 * numbers;
+  }
+  const bool is_text = format == Format::word2vec_text || format == Format::projector;
+  const std::uint64_t plain = text_of(words.words) + 2 * rows + (is_text ? 11.5 : 4) * numbers;
+  return extension_of(path) != ".gz" ? plain : (is_text ? 0.46 : 0.93) * plain;
+}
+
 void Model::save(const std::filesystem::path& path, const SaveOptions& options,
                  Observer& observer) const {
   const Format format = format_to_write(path, options);

@@ -39,12 +39,20 @@ Selection::Selection(const ModelData& model, const SaveOptions& options, std::fi
     : model_(model),
       options_(options),
       path_(std::move(path)),
-      words_(model.words),
+      rows_(commonest_rows(model, options.top > 0 ? options.top : max_rows)),
       scratch_(model.input.dim) {
-  if (options.top > 0 && options.top < words_.size()) words_.resize(options.top);
+  std::sort(rows_.begin(), rows_.end());
+  words_.reserve(rows_.size());
+  for (const std::uint32_t row : rows_) words_.push_back(model.words[row]);
   if (options.vectors != SaveOptions::Vectors::input && model.output.rows == 0) {
     refuse("the model has no output vectors, which only a trained .w2v keeps; use --vectors input");
   }
+}
+
+std::vector<std::uint64_t> Selection::selected(std::span<const std::uint64_t> numbers) const {
+  std::vector<std::uint64_t> some(numbers.empty() ? 0 : size());
+  for (std::size_t row = 0; row < some.size(); ++row) some[row] = numbers[rows_[row]];
+  return some;
 }
 
 void Selection::escape_words(WordEnd end, Observer& observer) {
@@ -74,10 +82,11 @@ void Selection::escape_words(WordEnd end, Observer& observer) {
 
 std::span<const float> Selection::vector(std::size_t row) {
   using Vectors = SaveOptions::Vectors;
-  auto values = (options_.vectors == Vectors::output ? model_.output : model_.input).row(row);
+  auto values =
+      (options_.vectors == Vectors::output ? model_.output : model_.input).row(rows_[row]);
   if (options_.vectors == Vectors::sum) {
-    std::transform(values.begin(), values.end(), model_.output.row(row).begin(), scratch_.begin(),
-                   std::plus());
+    std::transform(values.begin(), values.end(), model_.output.row(rows_[row]).begin(),
+                   scratch_.begin(), std::plus());
     values = scratch_;
   }
   if (options_.normalize) {
@@ -88,7 +97,7 @@ std::span<const float> Selection::vector(std::size_t row) {
 }
 
 std::span<const float> Selection::output_vector(std::size_t row) const {
-  return checked(model_.output.row(row), row);
+  return checked(model_.output.row(rows_[row]), row);
 }
 
 std::span<const float> Selection::checked(std::span<const float> values, std::size_t row) const {

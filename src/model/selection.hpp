@@ -25,6 +25,8 @@ class Selection {
   std::size_t size() const { return words_.size(); }
   std::size_t dim() const { return model_.input.dim; }
   std::string_view word(std::size_t row) const { return words_[row]; }
+  /// Those of the selected rows, from a list that has one for each of the model's, or none.
+  std::vector<std::uint64_t> selected(std::span<const std::uint64_t> numbers) const;
 
   /// Percent-escapes the words that the format could not hold, with a warning. Throws for an empty
   /// word, or if two words would become one.
@@ -41,6 +43,7 @@ class Selection {
   const ModelData& model_;
   SaveOptions options_;
   std::filesystem::path path_;
+  std::vector<std::uint32_t> rows_;  // of the model, in its order
   std::vector<std::string_view> words_;
   std::deque<std::string> escaped_;
   std::vector<float> scratch_;

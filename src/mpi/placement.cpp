@@ -38,7 +38,7 @@ RankPlacement RankPlacement::take(World& world, const Options& options) {
   std::vector<unsigned> users = allowed;
   const World::Machine machine = world.sum_on_machine(users);
 
-  RankPlacement placement{options.threads};
+  RankPlacement placement{options.threads, machine.size};
   if (placement.threads == 0) {
     double cpus = 0;
     for (std::size_t cpu = 0; cpu < users.size(); ++cpu) {

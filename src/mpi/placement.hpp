@@ -14,7 +14,8 @@ struct RankPlacement {
   std::unique_ptr<Backend> make_backend(const TrainContext& context, Observer& observer) const;
 
   unsigned threads = 0;
-  unsigned idle_cpus = 0;  ///< Of its machine's, those that no rank may run on.
+  unsigned ranks_here = 1;  ///< On its machine, itself included.
+  unsigned idle_cpus = 0;   ///< Of its machine's, those that no rank may run on.
   /// With its turn among its machine's cards, if the options leave a choice.
   std::optional<DeviceChoice> device;
 };

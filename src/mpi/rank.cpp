@@ -6,7 +6,7 @@
 #include <array>
 #include <bit>
 
-#include "base/os/terminal.hpp"
+#include "base/os/signals.hpp"
 
 namespace w2v::mpi {
 namespace {
@@ -81,11 +81,13 @@ StepResult Rank::train(const TrainContext& context, Backend& backend, std::uint6
     });
     world_.agree();
 
-    std::array<std::uint64_t, 4> votes{step, end - step, pausing, stop_signal() != 0};
+    std::array<std::uint64_t, 4> votes{step, end - step, pausing,
+                                       static_cast<std::uint64_t>(stop_signal())};
     world_.largest(votes);
     const auto [furthest, most_left, any_pausing, any_signal] = votes;
     const std::uint64_t hindmost = end - most_left;
-    if (any_signal != 0 && stop_signal() == 0) raise_stop_signal();  // rank 0's observer must hear
+    // Rank 0's observer must hear of it.
+    if (stop_signal() == 0 && any_signal != 0) note_stop_signal(static_cast<int>(any_signal));
     if (any_pausing != 0) {
       ending = true;
       end = furthest;

@@ -27,6 +27,7 @@ class Rank {
   StepResult train(const TrainContext& context, Backend& backend, std::uint64_t begin,
                    std::uint64_t end, const Tick& tick);
 
+  unsigned ranks_here() const { return placement_.ranks_here; }
   std::uint64_t bytes_exchanged() const { return exchange_ ? exchange_->bytes() : 0; }
 
  private:

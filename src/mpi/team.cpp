@@ -67,7 +67,6 @@ void obey(World& world) {
         share = rank.take_share(nullptr, options, no_observer());
         break;
       case Order::start: {
-        options = pass_options(world);              // --init may have changed the dim
         const auto contexts = pass<double>(world);  // only rank 0 could measure them
         world.attempt([&] {
           replica = std::make_unique<Replica>(*share, counts, options, contexts, world.size());
@@ -113,7 +112,6 @@ void Leader::command(Order order, const std::function<void()>& own_part) {
 Model Leader::run(const std::vector<std::filesystem::path>& paths, const Options& options,
                   Observer& observer) {
   if (world_.size() == 1) return w2v::train(paths, options, observer);
-  command(Order::take_placement, [&] { rank_.take_placement(pass_options(world_, options)); });
   Model model = w2v::train(paths, options, *this, observer);
   if (steps_trained_ > 0) {
     const std::uint64_t bytes = rank_.bytes_exchanged();
@@ -125,12 +123,21 @@ Model Leader::run(const std::vector<std::filesystem::path>& paths, const Options
   return model;
 }
 
+void Leader::prepare(const Options& options) {
+  if (options.deterministic) {
+    throw UsageError(
+        "--deterministic cannot run on several ranks, whose number changes what is learned; use "
+        "w2v train, or --deterministic=false");
+  }
+  command(Order::take_placement, [&] { rank_.take_placement(pass_options(world_, options)); });
+}
+
 Corpus Leader::share_out(const Corpus& corpus, Observer& observer) {
   const CorpusData& whole = corpus.data();
   words_per_step_ = static_cast<double>(whole.tokens) / whole.encoded->blocks();
-  const auto kept = std::make_shared<CorpusData>(
-      CorpusData{whole.words, whole.counts, nullptr, whole.tokens, whole.distinct_words,
-                 whole.kept_tokens, whole.fingerprint, whole.options, whole.sources});
+  const auto kept = std::make_shared<CorpusData>(CorpusData{
+      whole.words, whole.counts, nullptr, whole.tokens, whole.distinct_words, whole.kept_tokens,
+      whole.fingerprint, whole.options, whole.sources, whole.waiting, whole.keeps_known_words});
   command(Order::take_share, [&] {
     world_.broadcast_all(kept->counts);
     kept->encoded = rank_.take_share(whole.encoded.get(), whole.options, observer);
@@ -141,7 +148,6 @@ Corpus Leader::share_out(const Corpus& corpus, Observer& observer) {
 std::unique_ptr<Backend> Leader::start(const TrainContext& context, Observer& observer) {
   std::unique_ptr<Backend> backend;
   command(Order::start, [&] {
-    pass_options(world_, context.options);
     pass(world_, context.job.objective.contexts());
     world_.agree();
     backend = rank_.start(context, observer);

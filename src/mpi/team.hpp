@@ -21,7 +21,8 @@ class Leader final : private Executor {
 
  private:
   unsigned size() const override { return world_.size(); }
-  void prepare(const Options& /*options*/) override {}  // every rank has, as it took its place
+  unsigned table_copies() const override { return 2 * rank_.ranks_here(); }
+  void prepare(const Options& options) override;
   Corpus share_out(const Corpus& corpus, Observer& observer) override;
   std::unique_ptr<Backend> start(const TrainContext& context, Observer& observer) override;
   StepResult train(const TrainContext& context, Backend& backend, std::uint64_t begin,

@@ -10,6 +10,7 @@
 #include "base/quoting.hpp"
 #include "base/units.hpp"
 #include "model/formats/names.hpp"
+#include "model/model_data.hpp"
 #include "plot/word_map.hpp"
 #include "query/search.hpp"
 #include "w2v/error.hpp"
@@ -28,9 +29,9 @@ std::vector<float> vectors_of(const Model& model, const std::vector<WordMap::Ent
   return values;
 }
 
-std::vector<WordMap::Entry> first_rows(const Model& model, std::size_t top) {
-  std::vector<WordMap::Entry> entries(std::min(top, model.size()));
-  for (std::size_t row = 0; row < entries.size(); ++row) entries[row].row = row;
+std::vector<WordMap::Entry> commonest_words(const Model& model, std::size_t top) {
+  std::vector<WordMap::Entry> entries;
+  for (const std::uint32_t row : commonest_rows(model.data(), top)) entries.push_back({row});
   return entries;
 }
 
@@ -85,7 +86,7 @@ std::size_t plot(const Model& model, const std::filesystem::path& path,
     throw UsageError(fmt::format(
         "cannot tell a kind of plot from the name {}; end it in .html or .svg", path.string()));
   }
-  WordMap map{options.words.empty() ? first_rows(model, options.top)
+  WordMap map{options.words.empty() ? commonest_words(model, options.top)
                                     : chosen_and_neighbours(model, options)};
   if (map.entries.empty() || map.entries.size() > most_mapped_words) {
     throw UsageError(fmt::format("a map holds 1 to {} words, not {}; change {}",

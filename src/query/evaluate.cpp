@@ -1,5 +1,5 @@
-// Scores by gensim's rules: only the first rows count, letter case does not, and a question with
-// an unknown word is left out.
+// Scores by gensim's rules: only the commonest words count, letter case does not, and a question
+// with an unknown word is left out.
 #include "query/evaluate.hpp"
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "model/model_data.hpp"
 #include "model/vector_math.hpp"
 #include "model/word_index.hpp"
 #include "query/questions.hpp"
@@ -18,11 +19,36 @@ namespace {
 
 constexpr double undefined_score = std::numeric_limits<double>::quiet_NaN();
 
+/// The commonest words' vectors. They are copied only if they are not the model's first.
+class ScoredRows {
+ public:
+  ScoredRows(const Model& model, std::size_t limit) : table_(model.vectors()) {
+    const std::vector<std::uint32_t> rows = commonest_rows(model.data(), limit);
+    const bool are_first = *std::max_element(rows.begin(), rows.end()) < rows.size();
+    for (const std::uint32_t row : rows) {
+      words_.emplace_back(model.word(row), are_first ? row : words_.size());
+      if (!are_first) copy_.insert(copy_.end(), table_.row(row).begin(), table_.row(row).end());
+    }
+    if (!are_first) table_ = {copy_.data(), 0, table_.dim, table_.dim};
+    table_.rows = rows.size();
+  }
+
+  MatrixView table() const { return table_; }
+  /// Each with its row of that table, commonest first.
+  const auto& words() const { return words_; }
+
+ private:
+  MatrixView table_;
+  std::vector<float> copy_;
+  std::vector<std::pair<std::string_view, std::size_t>> words_;
+};
+
 /// The words that a file asks about and the model has, numbered, with letter case folded.
 class AskedWords {
  public:
-  AskedWords(const Model& model, MatrixView table, const Questions& questions)
-      : word_of_row_(table.rows, no_row), dim_(table.dim) {
+  AskedWords(const ScoredRows& rows, const Questions& questions)
+      : word_of_row_(rows.table().rows, no_row), dim_(rows.table().dim) {
+    const MatrixView table = rows.table();
     const auto ask = [&](const auto& list) {
       for (const auto& question : list) {
         for (const std::string& word : question.words)
@@ -31,8 +57,8 @@ class AskedWords {
     };
     ask(questions.analogies);
     ask(questions.pairs);
-    for (std::size_t row = 0; row < table.rows; ++row) {
-      const auto asked = numbers_.find(case_folded(model.word(row)));
+    for (const auto& [word, row] : rows.words()) {
+      const auto asked = numbers_.find(case_folded(word));
       if (asked == numbers_.end()) continue;
       if (asked->second == no_row) {  // the commonest variant stands for them all
         asked->second = static_cast<std::uint32_t>(vectors().rows);
@@ -150,9 +176,8 @@ Evaluation evaluate(const Model& model, const std::filesystem::path& file,
                     const AnswerAnalogies& answer, std::size_t row_limit) {
   if (row_limit == 0) throw UsageError("the row limit must be 1 or more");
   const Questions questions = read_questions(open_source(file));
-  MatrixView table = model.vectors();
-  table.rows = std::min(table.rows, row_limit);
-  const AskedWords asked(model, table, questions);
+  const ScoredRows rows(model, row_limit);
+  const AskedWords asked(rows, questions);
 
   Evaluation result{.file = file,
                     .row_limit = row_limit,
@@ -160,7 +185,7 @@ Evaluation evaluate(const Model& model, const std::filesystem::path& file,
                     .pearson = undefined_score,
                     .spearman = undefined_score};
   if (questions.pairs.empty()) {
-    score_analogies(questions, asked, table, answer, result);
+    score_analogies(questions, asked, rows.table(), answer, result);
   } else {
     score_pairs(questions, asked, result);
   }

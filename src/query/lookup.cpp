@@ -5,6 +5,7 @@
 
 #include "base/quoting.hpp"
 #include "base/spelling.hpp"
+#include "model/model_data.hpp"
 #include "text/words.hpp"
 #include "w2v/error.hpp"
 
@@ -15,7 +16,7 @@ std::vector<std::string_view> closest_spellings(const Model& model, std::string_
   const std::u32string wanted = code_points(case_folded(typed));
   const std::size_t most_edits = std::min<std::size_t>(3, (wanted.size() + 1) / 3);
   std::vector<std::pair<std::size_t, std::size_t>> close;  // edits, row
-  for (std::size_t row = 0; row < model.size(); ++row) {
+  for (const std::uint32_t row : commonest_rows(model.data(), model.size())) {
     const std::u32string word = code_points(case_folded(model.word(row)));
     if (word.size() > wanted.size() + most_edits || wanted.size() > word.size() + most_edits) {
       continue;
@@ -23,7 +24,7 @@ std::vector<std::string_view> closest_spellings(const Model& model, std::string_
     const std::size_t edits = edit_distance(wanted, word);
     if (edits <= most_edits) close.emplace_back(edits, row);
   }
-  std::sort(close.begin(), close.end());
+  std::ranges::stable_sort(close, {}, [](const auto& entry) { return entry.first; });
   std::vector<std::string_view> spellings(std::min(count, close.size()));
   for (std::size_t i = 0; i < spellings.size(); ++i) spellings[i] = model.word(close[i].second);
   return spellings;

@@ -1,11 +1,13 @@
 #include "query/search.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 
 #include "base/buffer.hpp"
 #include "base/os/threads.hpp"
 #include "model/word_index.hpp"
+#include "w2v/error.hpp"
 
 namespace w2v {
 namespace {
@@ -21,8 +23,9 @@ cosine::Rows rows_of(MatrixView view) {
 /// Scores a table against queries. Each thread takes one run of rows, a tile at a time, in order.
 class Scan {
  public:
-  Scan(MatrixView table, MatrixView queries, unsigned threads)
-      : table_(table),
+  Scan(MatrixView table, MatrixView queries, unsigned threads, std::function<bool()> gives_up = {})
+      : gives_up_(std::move(gives_up)),
+        table_(table),
         units_(unit_rows(queries)),
         queries_{units_.data(), queries.rows, table.dim, table.dim} {
     constexpr std::size_t products_worth_a_thread = 1 << 20;
@@ -39,11 +42,14 @@ class Scan {
   template <class Visit>
   void run(std::size_t together, Visit visit) const {
     const std::size_t dim = table_.dim;
+    std::atomic<bool> given_up = false;
     run_threads(threads_, [&](unsigned thread) {
       std::vector<float> scores(together * tile_rows);
       Buffer<float> packed = packs() ? Buffer<float>(tile_rows * dim) : Buffer<float>();
       const std::size_t end = table_.rows * (thread + 1) / threads_;
       for (std::size_t first = table_.rows * thread / threads_; first < end; first += tile_rows) {
+        if (thread == 0 && gives_up_ && gives_up_()) given_up = true;
+        if (given_up) throw Stopped("The search was given up.");
         const cosine::Rows tile =
             rows_of(rows_from(table_, first, std::min(tile_rows, end - first)));
         if (packs()) cosine::pack_tile(tile, dim, packed.data());
@@ -58,6 +64,7 @@ class Scan {
   }
 
  private:
+  std::function<bool()> gives_up_;
   MatrixView table_;
   std::vector<float> units_;
   MatrixView queries_;
@@ -152,7 +159,7 @@ std::vector<std::vector<Match>> nearest_rows(MatrixView table, MatrixView querie
 // than scoring questions.
 std::vector<std::uint32_t> best_analogy_rows(const Analogies& analogies, unsigned threads) {
   const std::span<const Offset> questions = analogies.questions;
-  const Scan scan(analogies.table, analogies.words, threads);
+  const Scan scan(analogies.table, analogies.words, threads, analogies.gives_up);
   std::vector best(scan.threads(), std::vector(questions.size(), Match{no_row, below_any_score}));
   std::vector bounds(scan.threads(), std::vector<float>(questions.size()));
   scan.run(analogies.words.rows, [&](unsigned thread, std::size_t first, std::size_t rows,

@@ -34,6 +34,8 @@ struct Analogies {
   std::span<const std::uint32_t> word_of_row;  ///< Which of `words` each row spells, if any.
   MatrixView words;
   std::span<const Offset> questions;
+  /// If set, a search on the CPU asks it often, on the caller's thread, and on true throws Stopped.
+  std::function<bool()> gives_up;
 };
 
 /// Each answer is the row with the largest cosine to b - a + c over unit vectors that spells none

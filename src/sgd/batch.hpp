@@ -31,11 +31,13 @@ class Batch {
 class BatchBuilder {
  public:
   /// Enough that claiming a batch costs nothing, and few enough to stay in the cache.
-  static constexpr std::uint64_t steps_per_batch = 8;
+  static constexpr std::uint64_t usual_steps = 8;
 
   BatchBuilder(const EncodedCorpus& corpus, const Subsampling& subsampling,
-               const Schedule& schedule)
-      : corpus_(corpus), subsampling_(subsampling), schedule_(schedule) {}
+               const Schedule& schedule, std::uint64_t steps_per_batch = usual_steps)
+      : corpus_(corpus), subsampling_(subsampling), schedule_(schedule), steps_(steps_per_batch) {}
+
+  std::uint64_t steps_per_batch() const { return steps_; }
 
   /// The spans of steps [begin, end), valid until the next call. A step's span is the same
   /// whichever batch it falls in, and one that keeps no token has none.
@@ -45,6 +47,7 @@ class BatchBuilder {
   const EncodedCorpus& corpus_;
   const Subsampling& subsampling_;
   const Schedule& schedule_;
+  std::uint64_t steps_;
   Batch batch_;
 };
 

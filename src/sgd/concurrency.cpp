@@ -33,4 +33,18 @@ float merge_scale(float pull, float workers) {
   return pull < 1e-4F ? 1 : std::expm1(-pull) / (workers * std::expm1(-pull / workers));
 }
 
+std::vector<Damping> merge_shares(const Job& job, std::uint32_t rows, unsigned workers,
+                                  double tokens) {
+  const double pull_per_pair = job.learning_rate / 4;  // the sigmoid's steepest slope
+  const auto share = [&](double pairs_per_token) {
+    return merge_scale(pull_per_pair * pairs_per_token * tokens * workers, workers);
+  };
+  std::vector<Damping> shares(rows);
+  for (std::uint32_t word = 0; word < rows; ++word) {
+    const PerTable products = job.objective.products(word);
+    shares[word] = {share(products.input), share(products.output)};
+  }
+  return shares;
+}
+
 }  // namespace w2v

@@ -28,4 +28,9 @@ std::vector<Damping> hot_row_damping(const Job& job, std::uint32_t blocks);
 /// whole way, the sum would overshoot N times, and the scale is 1 / N: the mean.
 float merge_scale(float pull, float workers);
 
+/// That scale for the first `rows` rows of both tables, where each of `workers` threads trains
+/// copies of them on so many tokens.
+std::vector<Damping> merge_shares(const Job& job, std::uint32_t rows, unsigned workers,
+                                  double tokens);
+
 }  // namespace w2v

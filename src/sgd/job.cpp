@@ -18,6 +18,12 @@ Job::Job(std::span<const std::uint64_t> counts, const Options& options,
 Job::Job(const CorpusData& corpus, const Options& options, unsigned rank_count)
     : Job(corpus.counts, options, measure_contexts(corpus, options), rank_count) {}
 
+std::uint64_t Job::steps_within(double seconds, std::uint64_t most) const {
+  constexpr double slow_core = 1e10;  // operations a second
+  const double steps = seconds * slow_core / (objective.operations() * max_span_tokens);
+  return static_cast<std::uint64_t>(std::clamp<double>(steps, 1, most));
+}
+
 std::optional<double> measure_contexts(const CorpusData& corpus, const Options& options) {
   constexpr std::uint64_t sampled_blocks = 256;
   const Subsampling subsampling(corpus.counts, options.sample);

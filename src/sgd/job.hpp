@@ -16,6 +16,9 @@ struct Job {
 
   /// This process's part of an epoch's trained tokens.
   double own_tokens() const { return subsampling.kept_tokens / ranks; }
+  /// How many steps, from 1 to `most`, a core is sure to train in about this time. Work that cannot
+  /// be interrupted is sized by it, so that a run can always stop soon.
+  std::uint64_t steps_within(double seconds, std::uint64_t most) const;
 
   Subsampling subsampling;
   Objective objective;

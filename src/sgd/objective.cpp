@@ -51,7 +51,14 @@ double Objective::contexts_in_prose(const Options& options) {
 }
 
 double Objective::untrained_loss() const {
-  return (rule_.negative + 1) * std::numbers::ln2;
+  // A negative that is the pair's own positive is left out.
+  const double left_out =
+      std::inner_product(token_shares_.begin(), token_shares_.end(), noise_.shares.begin(), 0.0);
+  return (1 + rule_.negative * (1 - left_out)) * std::numbers::ln2;
+}
+
+double Objective::diverged_loss() const {
+  return 4 * (rule_.negative + 1) * std::numbers::ln2;
 }
 
 double Objective::target_rate(std::uint32_t word) const {
@@ -64,6 +71,11 @@ PerTable Objective::products(std::uint32_t row) const {
 
 PerTable Objective::hits(std::uint32_t row, double tokens) const {
   return {tokens * token_shares_[row] * contexts_, tokens * target_rate(row) * contexts_ / 6};
+}
+
+double Objective::operations() const {
+  const double positives = rule_.fixed_window ? contexts_ : 2 * contexts_;
+  return 6.0 * rule_.dim * (positives + rule_.shared_negatives);
 }
 
 double Objective::traffic_share(std::size_t rows) const {

@@ -37,11 +37,15 @@ class Objective {
 
   /// Of one pair, with weights of zero.
   double untrained_loss() const;
+  /// Far above that, whatever the vocabulary.
+  double diverged_loss() const;
   /// The dot products that this row of each table takes part in, for each trained token.
   PerTable products(std::uint32_t row) const;
   /// The same in hits, for this many tokens. A hit is what one use of a row amounts to at the
   /// default settings.
   PerTable hits(std::uint32_t row, double tokens) const;
+  /// The arithmetic of one trained token.
+  double operations() const;
   /// The share of all row accesses that fall on the first `rows` rows.
   double traffic_share(std::size_t rows) const;
 

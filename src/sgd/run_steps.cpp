@@ -8,10 +8,9 @@
 namespace w2v {
 
 std::uint64_t run_steps(const BatchBuilder& prototype, Backend& backend, unsigned threads,
-                        std::uint64_t begin, std::uint64_t end,
-                        const std::function<bool(std::uint64_t)>& tick,
+                        std::uint64_t begin, std::uint64_t end, const Tick& tick,
                         std::chrono::milliseconds interval) {
-  constexpr std::uint64_t stride = BatchBuilder::steps_per_batch;
+  const std::uint64_t stride = prototype.steps_per_batch();
   std::atomic<std::uint64_t> next = begin;
   const auto work = [&](unsigned worker, const std::stop_token& stop) {
     BatchBuilder builder = prototype;

@@ -2,11 +2,14 @@ w2v_component(train
   SOURCES
     checkpointer.cpp
     executor.cpp
+    host_memory.cpp
     measure_loss.cpp
     metadata.cpp
     preflight.cpp
     reporter.cpp
+    roster.cpp
     start.cpp
     train.cpp
     trainer.cpp
+    usefulness.cpp
     warm_start.cpp)

@@ -2,27 +2,48 @@
 
 #include <fmt/format.h>
 
+#include "base/os/atomic_file.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {
 
-std::filesystem::path checkpoint_path(const Options& options) {
-  return options.output.string() + ".checkpoint";
+Checkpointer::Checkpointer(const Preflight& run, const Roster& roster, Observer& observer)
+    : run_(run), observer_(observer), has_checkpoint_(run.resumes()) {
+  const std::filesystem::path& output = run.options.output;
+  if (enabled()) room_ = reserve_room(output, saved_bytes(output, roster.parts(), run.options.dim));
 }
 
 void Checkpointer::save_checkpoint(const Model& model) {
   model.save(path(), {.format = Format::w2v}, observer_);
   has_checkpoint_ = true;
-  since_save_ = {};
   observer_.message(Level::detail, "Saved " + path());
 }
 
-void Checkpointer::save_output(const Model& model) const {
+void Checkpointer::save_periodic(const Model& model) {
   try {
-    model.save(options_.output, {}, observer_);
+    save_checkpoint(model);
+    is_failing_ = false;
+  } catch (const Error& failure) {
+    observer_.message(std::exchange(is_failing_, true) ? Level::detail : Level::warning,
+                      fmt::format("{}; training goes on, and the next checkpoint is tried as usual",
+                                  failure.what()));
+  }
+  since_save_ = {};
+}
+
+void Checkpointer::save_last(const Model& model) {
+  room_ = Descriptor();
+  save_checkpoint(model);
+}
+
+void Checkpointer::save_output(const Model& model) {
+  room_ = Descriptor();
+  try {
+    for (const OutputLock& lock : run_.locks) lock.check_untouched();
+    model.save(run_.options.output, {}, observer_);
   } catch (const Error& failure) {
     try {
-      model.save(path(), {.format = Format::w2v}, observer_);
+      save_checkpoint(model);
     } catch (const Error&) {
       throw failure;
     }

@@ -1,36 +1,40 @@
 // Saves a run's work: checkpoints on the way, and the model at the end.
 #pragma once
 
-#include <filesystem>
-
 #include "base/stopwatch.hpp"
-#include "w2v/model.hpp"
-#include "w2v/options.hpp"
+#include "train/preflight.hpp"
+#include "train/roster.hpp"
 
 namespace w2v {
-
-std::filesystem::path checkpoint_path(const Options& options);
 
 /// With no output in the options, it is not `enabled`, and nothing is ever due.
 class Checkpointer {
  public:
-  Checkpointer(const Options& options, bool resumed, Observer& observer)
-      : options_(options), observer_(observer), has_checkpoint_(resumed) {}
+  /// Throws if there is no room for the output. Otherwise it holds that room until the end, so that
+  /// neither checkpoints nor other programs can take it.
+  Checkpointer(const Preflight& run, const Roster& roster, Observer& observer);
 
-  bool enabled() const { return !options_.output.empty(); }
-  bool due() const { return enabled() && since_save_.seconds() >= options_.checkpoint_every; }
+  bool enabled() const { return !run_.options.output.empty(); }
+  bool due() const { return enabled() && since_save_.seconds() >= run_.options.checkpoint_every; }
   bool has_checkpoint() const { return has_checkpoint_; }
-  std::string path() const { return checkpoint_path(options_).string(); }
+  std::string path() const { return checkpoint_path(run_.options).string(); }
 
-  void save_checkpoint(const Model& model);
+  /// For a run that goes on, so a failure is only a warning.
+  void save_periodic(const Model& model);
+  /// For a run that stops.
+  void save_last(const Model& model);
   /// Writes the output, and only then removes the checkpoint. If the output cannot be written, a
   /// checkpoint may still keep the work, and the error says so.
-  void save_output(const Model& model) const;
+  void save_output(const Model& model);
 
  private:
-  const Options& options_;
+  void save_checkpoint(const Model& model);
+
+  const Preflight& run_;
   Observer& observer_;
+  Descriptor room_;
   bool has_checkpoint_;
+  bool is_failing_ = false;
   Stopwatch since_save_;
 };
 

@@ -23,7 +23,8 @@ double measure_loss(const Model& model, const Corpus& corpus, const Options& opt
   fixed.lr = fixed.min_lr = 0;
   const Job job(corpus.data(), fixed);
   Weights weights(job.objective.shapes());
-  WarmStart(corpus, model, WarmStart::Parent::init).inherit(weights);
+  const Parent parent(model, Parent::Kind::init);
+  WarmStart(corpus, &parent).inherit(weights);
 
   const unsigned threads = threads_or_default(options.threads);
   const auto backend = make_cpu_backend(job, weights, threads);

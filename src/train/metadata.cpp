@@ -37,16 +37,11 @@ Metadata job_identity(const Corpus& corpus, const Options& options) {
 Metadata job_metadata(const Corpus& corpus, const Options& options, const std::string& history) {
   Metadata metadata = job_identity(corpus, options);
   metadata["history"] = history;
+  if (corpus.data().keeps_known_words) metadata[known_words_key] = "true";
   metadata["corpus"] = summarize_sources(corpus.data().sources);
   metadata["w2v-version"] = build_info().version;
   std::erase_if(metadata, [](const auto& entry) { return entry.second.empty(); });
   return metadata;
-}
-
-std::string recorded(const Model& model, const std::string& key) {
-  const auto found = model.metadata().find(key);
-  if (found != model.metadata().end()) return found->second;
-  return job_settings({}, {})[key];
 }
 
 std::optional<Metadata::value_type> first_difference(const Model& model, const Metadata& wanted) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "parent/settings.hpp"
 #include "w2v/corpus.hpp"
 #include "w2v/model.hpp"
 
@@ -19,8 +20,6 @@ Metadata job_identity(const Corpus& corpus, const Options& options);
 /// That, and the facts that may differ between such runs. Progress is not among them.
 Metadata job_metadata(const Corpus& corpus, const Options& options, const std::string& history);
 
-/// A setting that is newer than the model has its default. Any other entry that it lacks is empty.
-std::string recorded(const Model& model, const std::string& key);
 /// The first entry of `wanted` that the model records differently, or nothing.
 std::optional<Metadata::value_type> first_difference(const Model& model, const Metadata& wanted);
 /// The parent's own history, and a line for the training that made it.

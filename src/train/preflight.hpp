@@ -2,23 +2,23 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
-#include "w2v/model.hpp"
-#include "w2v/options.hpp"
+#include "base/os/output_lock.hpp"
+#include "parent/parent.hpp"
 
 namespace w2v {
 
-/// A run that may go ahead. It has at most one of the two models.
+/// A run that may go ahead.
 struct Preflight {
-  Options options;  ///< As given, but with the dim of the model that `init` names.
-  std::optional<Model> checkpoint;
-  std::optional<Model> init;
+  bool resumes() const { return parent && parent->is_checkpoint(); }
+
+  std::vector<OutputLock> locks;  ///< On each file of its output.
+  std::unique_ptr<const Parent> parent;
+  Options options;  ///< With those that it inherits.
 };
 
-/// `options` are valid, `reading` holds those that the corpus is read with, and `sources` its
-/// files.
-Preflight preflight(const Options& options, const Options& reading,
+/// `sources` are the corpus's files. If it has been read already, `reading` are its options.
+Preflight preflight(const Options& options, const Options* reading,
                     std::vector<std::filesystem::path> sources, Observer& observer);
 
 }  // namespace w2v

@@ -4,13 +4,14 @@
 
 #include "base/units.hpp"
 #include "corpus/corpus_data.hpp"
-#include "train/checkpointer.hpp"
+#include "io/source.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {
 namespace {
 
-Start resume_from(const Model& checkpoint, const Corpus& corpus, const Options& options) {
+Start resume_from(const Parent& parent, const Corpus& corpus, const Options& options) {
+  const Model& checkpoint = parent.model();
   const auto step = parse_count(recorded(checkpoint, "blocks-done"));
   if (first_difference(checkpoint, job_identity(corpus, options)) || !step ||
       *step > corpus.data().encoded->blocks() * options.epochs) {
@@ -20,7 +21,7 @@ Start resume_from(const Model& checkpoint, const Corpus& corpus, const Options& 
         corpus.tokens(), checkpoint_path(options).string(), recorded(checkpoint, "corpus"),
         recorded(checkpoint, "corpus-tokens")));
   }
-  return {WarmStart(corpus, checkpoint, WarmStart::Parent::checkpoint),
+  return {WarmStart(corpus, &parent, options),
           job_metadata(corpus, options, recorded(checkpoint, "history")), *step};
 }
 
@@ -29,14 +30,19 @@ Start resume_from(const Model& checkpoint, const Corpus& corpus, const Options& 
 std::optional<Model> finished_output(const Corpus& corpus, const Preflight& run,
                                      Observer& observer) {
   const std::filesystem::path& output = run.options.output;
-  if (!run.options.resume || run.checkpoint) return std::nullopt;
+  if (!run.options.resume || run.resumes()) return std::nullopt;
   if (output.extension() != ".w2v" || !std::filesystem::exists(output)) return std::nullopt;
   try {
     Model model = Model::load(output);
-    if (!first_difference(model, job_identity(corpus, run.options)) &&
+    Metadata job = job_identity(corpus, run.options);
+    job.erase(
+        "blocks-total");  // it follows from the parent's words, and this may be the parent now
+    if (!first_difference(model, job) &&
         recorded(model, "blocks-done") == recorded(model, "blocks-total")) {
       return model;
     }
+  } catch (const DamagedFile& damage) {
+    observer.message(Level::warning, fmt::format("{}; training it again", damage.cause()));
   } catch (const Error& error) {
     observer.message(Level::warning, fmt::format("{}; training it again", error.what()));
   }
@@ -44,15 +50,26 @@ std::optional<Model> finished_output(const Corpus& corpus, const Preflight& run,
 }
 
 Start find_start(const Corpus& corpus, const Preflight& run, Observer& observer) {
-  if (run.checkpoint) return resume_from(*run.checkpoint, corpus, run.options);
-  if (!run.init) return {WarmStart(corpus), job_metadata(corpus, run.options, "")};
+  const Options& options = run.options;
+  if (run.resumes()) return resume_from(*run.parent, corpus, options);
+  if (!run.parent) return {WarmStart(corpus), job_metadata(corpus, options, "")};
 
-  Start start{WarmStart(corpus, *run.init, WarmStart::Parent::init),
-              job_metadata(corpus, run.options, history_after(*run.init))};
+  const Model& old = run.parent->model();
+  Start start{WarmStart(corpus, run.parent.get(), options),
+              job_metadata(corpus, options, history_after(old))};
+  const Roster& roster = start.warm_start.roster();
+  const std::size_t dropped = old.size() - roster.parent_rows().size();
   observer.message(
       Level::info,
-      fmt::format("Starting from the {} words of {}, and adding {}", format_count(run.init->size()),
-                  run.options.init.string(), format_count(start.warm_start.new_words())));
+      fmt::format("Starting from the {} words of {}, {}and adding {}", format_count(old.size()),
+                  options.init.string(),
+                  dropped > 0 ? fmt::format("dropping {} ", format_count(dropped)) : "",
+                  format_count(roster.new_words())));
+  if (!corpus.data().keeps_known_words && corpus.distinct_words() > corpus.vocabulary_size()) {
+    observer.message(Level::warning,
+                     "the corpus was read without init, so it may have dropped words that the "
+                     "model knows; read it with the options that train it");
+  }
   return start;
 }
 

@@ -1,7 +1,7 @@
 // A run, from its options to its model. Each step has a file of its own in this folder.
 #include "w2v/train.hpp"
 
-#include "base/option_table.hpp"
+#include "train/host_memory.hpp"
 #include "train/trainer.hpp"
 
 namespace w2v {
@@ -19,25 +19,23 @@ Model train(const std::vector<std::filesystem::path>& paths, const Options& opti
 
 Model train(const std::vector<std::filesystem::path>& paths, const Options& options,
             Executor& executor, Observer& observer) {
-  validate(options);
   const CorpusFiles source(paths);
-  const Preflight run = preflight(options, options, source.files, observer);
+  const Preflight run = preflight(options, nullptr, source.files, observer);
   executor.prepare(run.options);
-  const Corpus corpus = executor.share_out(read_corpus(source, options, observer), observer);
+  const Corpus corpus =
+      executor.share_out(read_corpus(source, run.options, run.parent.get(), observer), observer);
   return train_on(corpus, run, executor, observer);
 }
 
 Model train(const Corpus& corpus, const Options& options, Observer& observer) {
-  validate(options);
-  const Preflight run = preflight(options, corpus.data().options, corpus.data().sources, observer);
+  const Preflight run = preflight(options, &corpus.data().options, corpus.data().sources, observer);
   Executor this_process;
   this_process.prepare(run.options);
   return train_on(corpus, run, this_process, observer);
 }
 
 void check_training(const Options& options) {
-  validate(options);
-  preflight(options, options, {}, no_observer());
+  preflight(options, nullptr, {}, no_observer());
 }
 
 namespace {
@@ -49,7 +47,8 @@ Model train_on(const Corpus& corpus, const Preflight& run, Executor& executor, O
     return *model;
   }
   Start start = find_start(corpus, run, observer);
-  Checkpointer checkpointer(run.options, start.step > 0, observer);
+  check_host_memory(start.warm_start, run.options, executor.table_copies(), observer);
+  Checkpointer checkpointer(run, start.warm_start.roster(), observer);
   Model model =
       Trainer(corpus, run.options, std::move(start), checkpointer, executor, observer).run();
   if (checkpointer.enabled()) checkpointer.save_output(model);

@@ -7,6 +7,7 @@
 
 #include "base/os/threads.hpp"
 #include "query/evaluate.hpp"
+#include "train/usefulness.hpp"
 
 namespace w2v {
 
@@ -38,6 +39,8 @@ Model Trainer::run() && {
   } catch (const DeviceError& error) {
     throw Error(fmt::format("the GPU failed: {}. {}", error.what(), how_to_go_on()));
   }
+  warn_if_useless(corpus_, options_, job_.objective, weights_->input.view(), final_loss_,
+                  observer_);
   Metadata record = metadata();
   backend_.reset();
   weights_->input.pack();
@@ -59,7 +62,8 @@ void Trainer::train_all() {
     const bool saving = step_ < schedule_.steps() && (checkpointer_.due() || stopping);
     if (saving && checkpointer_.enabled()) {
       read_sound_weights();
-      checkpointer_.save_checkpoint(start_.warm_start.whole(weights_, metadata()));
+      const Model model = start_.warm_start.whole(weights_, metadata());
+      stopping ? checkpointer_.save_last(model) : checkpointer_.save_periodic(model);
     }
     report();
     if (stopping) {
@@ -84,14 +88,15 @@ void Trainer::train_until(std::uint64_t goal) {
   const StepResult done = executor_.train(context(), *backend_, step_, goal, tick);
   step_ = done.end;
   loss_ = done.loss;
+  if (epoch() > options_.epochs - 1) final_loss_ += loss_;
   has_pairs_ = has_pairs_ || loss_.pairs > 0;
   show_progress(step_);
 
   // Training that does far worse than zero weights has diverged. Only a model from other text may
   // start out worse, so there the rows' lengths alone decide.
-  const double untrained = job_.objective.untrained_loss() * loss_.pairs;
+  const double most = job_.objective.diverged_loss() * loss_.pairs;
   if (!std::isfinite(loss_.loss)) diverged("the loss is not finite");
-  if (options_.init.empty() && loss_.pairs >= 1000 && loss_.loss > 4 * untrained) {
+  if (options_.init.empty() && loss_.pairs >= 1000 && loss_.loss > most) {
     diverged(fmt::format("the loss rose to {:.3g}", loss_.loss / loss_.pairs));
   }
 }
@@ -121,15 +126,33 @@ void Trainer::report() {
                 words(step_) - words(start_.step)};
   if (loss_.pairs > 0) report.loss = loss_.loss / loss_.pairs;
   report.device_bytes = backend_->device_bytes();
-  if (!options_.eval.empty()) {
-    backend_->read_weights();
-    const Model model = start_.warm_start.whole(weights_, {});
-    for (const auto& file : options_.eval) {
-      report.scores.push_back(evaluate(model, file, std::bind_front(&Backend::answer, &*backend_)));
-    }
-  }
+  report.epochs = options_.epochs;
+  report.scores = scores();
   report.watched = watch_list_.neighbours(*backend_);
   observer_.report(report);
+}
+
+std::vector<Evaluation> Trainer::scores() {
+  if (options_.eval.empty()) return {};
+  backend_->read_weights();
+  const Model model = start_.warm_start.whole(weights_, {});
+  const Stopwatch clock;
+  double next_question = 0.3;
+  const auto answer = [&](Analogies analogies) {
+    analogies.gives_up = [&] {
+      if (clock.seconds() < next_question) return false;
+      next_question = clock.seconds() + 0.1;
+      return observer_.stop_requested();
+    };
+    return backend_->answer(analogies);
+  };
+  std::vector<Evaluation> scores;
+  try {
+    for (const auto& file : options_.eval) scores.push_back(evaluate(model, file, answer));
+  } catch (const Stopped&) {
+    return {};
+  }
+  return scores;
 }
 
 void Trainer::show_progress(std::uint64_t step) {

@@ -26,6 +26,8 @@ class Trainer {
   std::string how_to_go_on() const;
 
   void report();
+  /// There are none if the observer asks to stop, and they would take long.
+  std::vector<Evaluation> scores();
   void show_progress(std::uint64_t step);
   std::uint64_t next_report_step() const;
 
@@ -49,7 +51,8 @@ class Trainer {
 
   std::uint64_t step_;
   double norm_limit_ = 1000;
-  LossSum loss_;  // since the last report
+  LossSum loss_;        // since the last report
+  LossSum final_loss_;  // of the reports that end in the last epoch
   bool has_pairs_ = false;
   Stopwatch clock_;
 };

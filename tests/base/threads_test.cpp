@@ -1,5 +1,7 @@
 #include "base/os/threads.hpp"
 
+#include "base/os/phases.hpp"
+
 #include <atomic>
 #include <thread>
 
@@ -48,6 +50,34 @@ TEST_CASE("supervised threads stop when asked and when anything throws") {
   CHECK_THROWS_WITH(supervise_threads(2, work, fail, interval), "tick");
   CHECK_THROWS_WITH(supervise_threads(3, work, go_on, interval), "worker");
   CHECK(stopped == 6);
+}
+
+TEST_CASE("a phase ends before the next begins, and a failure ends them all") {
+  const unsigned threads = GENERATE(1, 2, 7);
+  const unsigned failing_phase = GENERATE(20, 99);
+  std::array<unsigned, 5> done{};
+  unsigned phases = 0;
+  bool in_step = true;
+  const auto next = [&](bool /*stopping*/) -> std::optional<Phase> {
+    in_step = in_step && std::ranges::count(done, phases) == std::ssize(done);
+    if (phases == 50) return std::nullopt;
+    ++phases;
+    return Phase{done.size(), [&](unsigned task, unsigned /*thread*/) {
+                   if (phases == failing_phase && task == 2) throw std::runtime_error("failed");
+                   ++done.at(task);
+                 }};
+  };
+  const auto supervise = [&] {
+    supervise_phases(
+        threads, next, [] { return true; }, std::chrono::milliseconds(100));
+  };
+  if (failing_phase < 50) {
+    CHECK_THROWS_WITH(supervise(), "failed");
+  } else {
+    supervise();
+  }
+  CHECK(in_step);
+  CHECK(phases == std::min(failing_phase, 50U));
 }
 
 }  // namespace w2v::test

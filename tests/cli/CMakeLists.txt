@@ -3,7 +3,10 @@ w2v_tests(cli
     bench_test.cpp
     expression_test.cpp
     model_commands_test.cpp
+    stopping_test.cpp
     train_test.cpp
+    update_test.cpp
     vocab_test.cpp
+    warnings_test.cpp
   LINK w2v_test_texts w2v_commands w2v)
 add_dependencies(cli-tests w2v-emulated)

@@ -62,7 +62,8 @@ TEST_CASE("bad input gets one line, an exit code, and no output") {
   const TempDir dir;
   dir.write("good", Planted{}.text());
   dir.write("empty", "");
-  dir.write("words", "one\ntwo\n");
+  dir.write("pairs", "x a\nx b\nx c\n");
+  dir.write("baskets", "milk,tea\ntea,jam,eggs\n");
   dir.write("rare", "one two three\n");
   REQUIRE(run(dir,
               "gzip -k good; head -c 900 good.gz > cut.gz; cp good.gz bad.gz; "
@@ -83,7 +84,9 @@ TEST_CASE("bad input gets one line, an exit code, and no output") {
       {"good rare", 2, "add -o PATH"},
       {"good -o good", 2, "good"},
       {"good --min-lr 0.1", 2, "--min-lr 0.1 is above --lr 0.05"},
-      {"words --min-count 1 --sample 0 --device cpu", 1, "nothing was trained"},
+      {"good --deterministic --device cuda", 2, "added in no fixed order"},
+      {"pairs --min-count 3 --sample 0 --device cpu", 1, "nothing was trained"},
+      {"baskets", 1, "--tokenize words splits them"},
       {"", 2, "CORPUS"},
   };
   for (const auto& [arguments, code, cause] : cases) {
@@ -94,43 +97,6 @@ TEST_CASE("bad input gets one line, an exit code, and no output") {
     CHECK_THAT(outcome.err, ContainsSubstring("error: ") && ContainsSubstring(cause));
     CHECK(dir.names() == before);
   }
-}
-
-TEST_CASE("a signal saves a checkpoint and prints the command that resumes") {
-  const auto [name, code] = GENERATE(std::pair{"INT", 130}, std::pair{"TERM", 143});
-  const TempDir dir;
-  dir.write("my corpus", Planted{}.text());
-  // The pipe holds the run back until the signal has been sent.
-  const std::string flags = "'my corpus' --epochs 200 --dim 4 --window 1 --sample 0 --device cpu";
-  const Outcome stopped =
-      run(dir, "mkfifo out; w2v train --force " + flags + " > out & exec 3< out; " +
-                   "grep -q -m1 'Epoch 1 ' <&3; kill -" + name + " $!; cat <&3; wait $!");
-  CHECK(stopped.exit_code == code);
-  CHECK_THAT(stopped.err, ContainsSubstring("To go on: w2v train --resume " + flags + "\n"));
-  REQUIRE(fs::exists(dir / "my corpus.w2v.checkpoint"));
-
-  const Outcome resumed = run(dir, stopped.err.substr(stopped.err.find("w2v train")));
-  CHECK(resumed.exit_code == 0);
-  CHECK_THAT(resumed.err, ContainsSubstring("Resuming at epoch"));
-  CHECK(dir.names() == std::vector<std::string>{"my corpus", "my corpus.w2v", "out"});
-}
-
-TEST_CASE("a run that is killed again and again ends with the same bytes") {
-  const TempDir dir;
-  dir.write("corpus", Planted{.tokens = 200'000}.text());
-  const std::string train =
-      "w2v train corpus --threads 1 --dim 16 --epochs 6 --sample 0 --device cpu";
-  REQUIRE(run(dir, train + " -o whole.w2v").exit_code == 0);
-
-  // Each is killed just after some report, which comes with a checkpoint. A closed pipe would end
-  // it just as abruptly.
-  for (const int reports : {1, 3, 2, 4}) {
-    run(dir, "mkfifo out; " + train + " -o killed.w2v --resume --checkpoint-every 0.002s > out & " +
-                 "exec 3< out; grep -m" + std::to_string(reports) +
-                 " Epoch <&3; kill -KILL $!; wait; rm out");
-  }
-  REQUIRE(run(dir, train + " -o killed.w2v --resume").exit_code == 0);
-  CHECK((read_file(dir / "killed.w2v") == read_file(dir / "whole.w2v")));
 }
 
 }  // namespace w2v::test

@@ -21,7 +21,7 @@ State state_from_environment() {
     fresh.setup.failing_call = std::strtoull(call, nullptr, 10);
     fresh.setup.failure_sticks = true;
   }
-  if (const char* order = std::getenv("W2V_EMULATED_ORDER")) {
+  if (const char* order = std::getenv("W2V_EMULATED_ORDER"); order != nullptr && *order != 0) {
     const std::string_view name = order;
     fresh.setup.stream_order = name == "copies-early"    ? StreamOrder::copies_early
                                : name == "uploads-early" ? StreamOrder::uploads_early

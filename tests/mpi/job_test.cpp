@@ -16,7 +16,7 @@ TEST_CASE("several ranks learn planted topics as well as one process") {
                                              "--epochs 4 --sample 0 --min-count 1");
   CAPTURE(ranks, outcome.out, outcome.err);
   REQUIRE(outcome.exit_code == 0);
-  CHECK(outcome.out.find("Epoch 4 of 4") == outcome.out.rfind("Epoch 4 of 4"));
+  CHECK(occurrences(outcome.out, "Epoch 4 of 4") == 1);
   const unsigned threads = std::max(1U, usable_cpus() / ranks);
   CHECK_THAT(outcome.out, ContainsSubstring(", " + std::to_string(threads) + " thread"));
   CHECK_THAT(outcome.err, ContainsSubstring("bytes per word"));
@@ -69,8 +69,8 @@ TEST_CASE("more ranks than blocks go on from a model of another dim") {
   W2V_NEEDS_MPI();
   Run first({.tokens = 900});
   const Model parent = first.train();
-  REQUIRE(run(first.dir, mpirun(3) + "w2v-mpi train corpus.txt --init model.w2v --sample 0 "
-                                     "--min-count 1 --device cpu -o child.w2v")
+  REQUIRE(run(first.dir,
+              mpirun(3) + "w2v-mpi train corpus.txt --init model.w2v --device cpu -o child.w2v")
               .exit_code == 0);
   const Model child = Model::load(first.dir / "child.w2v");
   CHECK(child.dim() == parent.dim());
@@ -82,11 +82,12 @@ TEST_CASE("a mistake ends every rank with one line") {
   W2V_NEEDS_MPI();
   const TempDir dir;
   dir.write("good", Planted{}.text());
-  dir.write("words", "one\ntwo\n");
+  dir.write("words", "x a\nx b\nx c\n");
   const auto [arguments, code, cause] = GENERATE(table<std::string, int, std::string>({
       {"good --windw 3", 2, "did you mean --window? (see w2v-mpi train --help)"},
       {"absent", 1, "absent"},
-      {"words --min-count 1 --sample 0 --device cpu", 1, "nothing was trained"},
+      {"good --deterministic", 2, "cannot run on several ranks"},
+      {"words --min-count 3 --sample 0 --device cpu", 1, "nothing was trained"},
   }));
   check_one_error(run(dir, mpirun(3) + "w2v-mpi train --quiet " + arguments), code, cause);
   CHECK(dir.names() == std::vector<std::string>{"good", "words"});

@@ -44,6 +44,13 @@ std::string read_file(const fs::path& path) {
   return bytes.str();
 }
 
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1))
+    ++count;
+  return count;
+}
+
 fs::path source_file(const fs::path& name) {
   return W2V_SOURCE_DIR / name;
 }

@@ -34,6 +34,9 @@ class TempDir {
 
 std::string read_file(const fs::path& path);
 
+/// How often `part` stands in `text`.
+std::size_t occurrences(std::string_view text, std::string_view part);
+
 /// A file of this repository, such as "tests/fixtures/x".
 fs::path source_file(const fs::path& name);
 /// A file built beside the running test, such as "w2v".

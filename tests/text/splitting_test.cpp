@@ -33,7 +33,7 @@ std::string awkward_text(std::mt19937& random, std::size_t pieces, bool damaged)
 }
 
 Corpus read_in_chunks(const fs::path& path, const Options& options, std::size_t chunk_size) {
-  Reading reading(options, {path}, "the corpus", no_observer());
+  Reading reading(options, nullptr, {path}, "the corpus", no_observer());
   read_files(reading, chunk_size);
   return reading.finish();
 }

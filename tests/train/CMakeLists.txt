@@ -1,7 +1,9 @@
 w2v_tests(train
   SOURCES
     checkpoint_test.cpp
+    deterministic_test.cpp
     init_test.cpp
+    limits_test.cpp
     released_files_test.cpp
     trainer_test.cpp
     write_failure_test.cpp)

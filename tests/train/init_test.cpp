@@ -58,10 +58,55 @@ TEST_CASE("a run with --init keeps old words and adds new ones") {
     run.options.dim = 32;
     CHECK_THROWS_WITH(run.train(), ContainsSubstring("has dim 16"));
   }
-  SECTION("it is not overwritten") {
-    run.options.output = run.options.init;
+  SECTION("its checkpoint is not its parent") {
+    run.options.init = run.checkpoint();
+    fs::copy_file(run.options.output, run.options.init);
+    run.options.force = true;
     CHECK_THROWS_WITH(run.train(), ContainsSubstring("is also an input"));
   }
+}
+
+TEST_CASE("an update that admits, carries and forgets words resumes to the same bytes") {
+  Run run({.topics = 4});
+  run.dir.write("corpus.txt", read_file(run.corpus) + "a0 due due waits gone\nrare rare rare\n");
+  run.options.min_count = 3;
+  run.options.carry_counts = true;
+  train_parent(run, "parent.w2v");
+  std::string text = read_file(run.corpus);
+  run.dir.write("new.txt", text.substr(0, text.rfind("a0 yue")) + "a0 due waits rare fresh\n");
+  run.options = {.threads = 1,
+                 .device = "cpu",
+                 .output = run.options.output,
+                 .init = run.options.init,
+                 .forget_after = 1};
+  const Model whole = run.train();
+  CHECK((whole.find("due") && whole.find("rare") && !whole.find("waits") && !whole.find("c0")));
+
+  const std::string uninterrupted = read_file(run.options.output);
+  CHECK_THROWS_AS(run.train(0.5), Stopped);
+  run.options.resume = true;
+  run.train();
+  CHECK(run.log.reports.front().epoch == 2);
+  CHECK((read_file(run.options.output) == uninterrupted));
+}
+
+TEST_CASE("a corpus that is read on its own heeds --init") {
+  Run run({.topics = 4});
+  train_parent(run, "parent.w2v");
+  run.options.min_count = 4;
+  const auto build = [](const Options& options) {
+    CorpusBuilder builder(options);
+    for (int i = 0; i < 9; ++i) builder.add_line(std::vector<std::string_view>{"a0", "a1"});
+    builder.add_line(std::vector<std::string_view>{"a0", "b0", "unknown"});
+    return std::move(builder).finish();
+  };
+  CHECK(build(run.options).vocabulary_size() == 3);
+  CHECK(Corpus::read({run.dir.write("one", "b0 unknown")}, run.options).vocabulary_size() == 1);
+
+  train(build(run.options), run.options, run.log);
+  CHECK_THAT(run.log.warnings, !ContainsSubstring("read without init"));
+  train(build({}), run.options, run.log);
+  CHECK_THAT(run.log.warnings, ContainsSubstring("read without init"));
 }
 
 TEST_CASE("a run with --init says what a file of vectors lacks") {

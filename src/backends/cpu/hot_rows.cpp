@@ -9,22 +9,12 @@ namespace w2v {
 
 std::vector<Damping> hot_row_shares(const Job& job, unsigned threads) {
   constexpr std::uint32_t hot_rows = 128;
-  constexpr double batch_tokens = 0.6 * BatchBuilder::steps_per_batch * max_span_tokens;
+  constexpr double batch_tokens = 0.6 * BatchBuilder::usual_steps * max_span_tokens;
   const double merges_per_thread = job.own_tokens() * job.epochs / batch_tokens / threads;
   const TableShapes shapes = job.objective.shapes();
   const std::uint32_t rows = std::min(shapes.input_rows, shapes.output_rows);
   if (threads == 1 || rows < 64 * hot_rows || merges_per_thread < 100) return {};
-
-  const double pull_per_pair = job.learning_rate / 4;  // the sigmoid's steepest slope
-  const auto share = [&](double pairs_per_token) {
-    return merge_scale(pull_per_pair * pairs_per_token * batch_tokens * threads, threads);
-  };
-  std::vector<Damping> shares(hot_rows);
-  for (std::uint32_t word = 0; word < hot_rows; ++word) {
-    const PerTable products = job.objective.products(word);
-    shares[word] = {share(products.input), share(products.output)};
-  }
-  return shares;
+  return merge_shares(job, hot_rows, threads, batch_tokens);
 }
 
 HotRows::HotRows(RacyTable table, std::vector<float> shares)

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <random>
 
+#include "base/units.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {
@@ -16,14 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t write_buffer_bytes = 1 << 20;
-
-fs::path follow_links(fs::path path) {
-  std::error_code ignored;
-  for (int hops = 0; hops < 40 && fs::is_symlink(path, ignored); ++hops) {
-    path = path.parent_path() / fs::read_symlink(path, ignored);
-  }
-  return path;
-}
 
 fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
@@ -57,7 +51,7 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   }
   if (exists && ::access(path.c_str(), W_OK) != 0) throw_system_error("write", path_);
 
-  target_ = follow_links(path);
+  target_ = target_of(path);
   file_ = open_nameless(folder_of(target_));
   if (!file_) {
     const fs::path name = scratch_name(target_);
@@ -111,6 +105,39 @@ void AtomicFile::commit() {
   if (folder && ::fsync(folder.get()) != 0 && errno != EINVAL) {
     throw_system_error("sync the folder of", path_);
   }
+}
+
+fs::path target_of(const fs::path& path) {
+  fs::path target = path;
+  std::error_code ignored;
+  for (int hops = 0; hops < 40 && fs::is_symlink(target, ignored); ++hops) {
+    target = target.parent_path() / fs::read_symlink(target, ignored);
+  }
+  return target;
+}
+
+Descriptor reserve_room(const fs::path& path, std::uint64_t bytes) {
+  std::error_code error;
+  if (fs::exists(path, error) && !fs::is_regular_file(path, error)) return Descriptor();
+  const auto refuse = [&](const std::string& why) {
+    throw Error(fmt::format("there is no room for {}: it needs about {}, and {}", path.string(),
+                            format_bytes(bytes), why));
+  };
+  if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) {
+    refuse("ulimit -f allows files of " + format_bytes(limit.rlim_cur));
+  }
+  const fs::path folder = folder_of(target_of(path));
+  const fs::space_info space = fs::space(folder, error);
+  const std::uint64_t free = ::geteuid() == 0 ? space.free : space.available;
+  if (!error && space.capacity > 0 && bytes > free) {
+    refuse(fmt::format("its disk has {} free", format_bytes(free)));
+  }
+  Descriptor room = open_nameless(folder);
+  if (room && ::fallocate(room.get(), 0, 0, static_cast<off_t>(bytes)) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
+    refuse("its disk answers: " + std::generic_category().message(errno));
+  }
+  return room;
 }
 
 void check_output(const fs::path& path, std::span<const fs::path> inputs) {

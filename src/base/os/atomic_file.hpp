@@ -40,6 +40,13 @@ class AtomicFile {
   bool synced_ = false;
 };
 
+/// Where a write to `path` lands: the same, with its symbolic links followed.
+std::filesystem::path target_of(const std::filesystem::path& path);
+
+/// Throws unless `bytes` can be written at `path`. Where the file system allows, that much of the
+/// disk stays set aside until the result is closed or the process dies.
+Descriptor reserve_room(const std::filesystem::path& path, std::uint64_t bytes);
+
 /// Throws now, before long work, if `path` could not be written or is one of `inputs`.
 void check_output(const std::filesystem::path& path,
                   std::span<const std::filesystem::path> inputs = {});

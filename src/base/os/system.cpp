@@ -11,16 +11,6 @@
 namespace w2v {
 namespace {
 
-/// The value in the first line of the form "key : value".
-std::string field_of(const std::filesystem::path& path, std::string_view key) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    if (!line.starts_with(key)) continue;
-    return line.substr(std::min(line.find_first_not_of(": \t", key.size()), line.size()));
-  }
-  return "";
-}
-
 unsigned hex_in(const std::filesystem::path& path) {
   return std::strtoul(field_of(path, "").c_str(), nullptr, 16);
 }
@@ -50,12 +40,28 @@ std::int64_t process_id() {
   return getpid();
 }
 
-std::uint64_t peak_memory() {
-  return std::strtoull(field_of("/proc/self/status", "VmHWM").c_str(), nullptr, 10) * 1024;
+std::string field_of(const std::filesystem::path& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with(key)) continue;
+    return line.substr(std::min(line.find_first_not_of(": \t", key.size()), line.size()));
+  }
+  return "";
 }
 
-void reset_peak_memory() {
-  std::ofstream("/proc/self/clear_refs") << "5";
+std::vector<std::filesystem::path> cgroup_folders(const std::filesystem::path& root) {
+  std::vector<std::filesystem::path> folders;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {  // "id:controllers:/path"
+    const std::size_t first = line.find(':');
+    const std::size_t second = line.find(':', first + 1);
+    if (second == std::string::npos) continue;
+    const auto mount = root / "sys/fs/cgroup" / line.substr(first + 1, second - first - 1);
+    auto group = std::filesystem::path(line.substr(second + 1)).relative_path();
+    for (; !group.empty(); group = group.parent_path()) folders.push_back(mount / group);
+    folders.push_back(mount);
+  }
+  return folders;
 }
 
 void* library_symbol(const std::string& library, const char* symbol) {

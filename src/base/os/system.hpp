@@ -11,9 +11,12 @@ namespace w2v {
 std::string cpu_name();
 std::int64_t process_id();
 
-/// The most memory that this process has had resident, since it began or the last reset.
-std::uint64_t peak_memory();
-void reset_peak_memory();
+/// The value in the file's first line of the form "key : value".
+std::string field_of(const std::filesystem::path& path, std::string_view key);
+
+/// The folders of this process's cgroups and of all above them, in version 1 or 2. `root` stands
+/// for "/".
+std::vector<std::filesystem::path> cgroup_folders(const std::filesystem::path& root);
 
 /// A symbol of a shared library, which stays loaded. Null if either is missing.
 void* library_symbol(const std::string& library, const char* symbol);

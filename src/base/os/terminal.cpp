@@ -4,19 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <csignal>
-
 namespace w2v {
-namespace {
-
-std::atomic<int> noted_signal{0};
-
-void note_signal(int number) {
-  if (noted_signal.exchange(number) == SIGINT && number == SIGINT) ::_exit(128 + SIGINT);
-}
-
-}  // namespace
 
 bool is_terminal(std::FILE* stream) {
   return ::isatty(::fileno(stream)) != 0;
@@ -41,26 +29,6 @@ std::string printable(std::string_view text) {
     }
   }
   return result;
-}
-
-void catch_stop_signals() {
-  struct sigaction action {};
-  action.sa_handler = note_signal;
-  action.sa_flags = SA_RESTART;
-  ::sigaction(SIGINT, &action, nullptr);
-  ::sigaction(SIGTERM, &action, nullptr);
-}
-
-void stop_on_user_signal() {
-  std::signal(SIGUSR1, [](int) { raise_stop_signal(); });
-}
-
-void raise_stop_signal() {
-  std::raise(SIGTERM);
-}
-
-int stop_signal() {
-  return noted_signal;
 }
 
 }  // namespace w2v

@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/os/system.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {
@@ -63,18 +64,9 @@ class Team {
 
 unsigned cgroup_cpu_limit(const std::filesystem::path& root) {
   double limit = 0;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {  // "id:controllers:/path"
-    const std::size_t first = line.find(':');
-    const std::size_t second = line.find(':', first + 1);
-    if (second == std::string::npos) continue;
-    const auto mount = root / "sys/fs/cgroup" / line.substr(first + 1, second - first - 1);
-    auto group = std::filesystem::path(line.substr(second + 1)).relative_path();
-    for (;; group = group.parent_path()) {
-      const double quota = cgroup_quota(mount / group);
-      if (quota > 0 && (limit == 0 || quota < limit)) limit = quota;
-      if (group.empty()) break;
-    }
+  for (const std::filesystem::path& group : cgroup_folders(root)) {
+    const double quota = cgroup_quota(group);
+    if (quota > 0 && (limit == 0 || quota < limit)) limit = quota;
   }
   return static_cast<unsigned>(std::ceil(limit));
 }

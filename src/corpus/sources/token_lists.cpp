@@ -12,7 +12,9 @@ namespace w2v {
 /// Tokens are copied, which pads them, and are checked and counted a batch at a time.
 struct CorpusBuilder::State {
   State(const Options& options, Observer& observer)
-      : reading(options, {}, "the corpus", observer), counter(reading.shards, reading.plan) {}
+      : parent(parent_for_reading(options)),
+        reading(options, parent.get(), {}, "the corpus", observer),
+        counter(reading.shards, reading.plan) {}
 
   /// A token, or nothing for a line end.
   void push(std::string_view token) {
@@ -56,6 +58,7 @@ struct CorpusBuilder::State {
 
   static constexpr std::size_t batch_bytes = 1 << 13;
 
+  std::unique_ptr<const Parent> parent;
   Reading reading;
   Counter counter;
   std::uint64_t lines_done = 0;

@@ -68,9 +68,8 @@ FileTable read_matrix(const Source& source, std::string_view data, const FloatTy
   const std::size_t dim = shape[1];
   if (rows == 0 || dim == 0) source.fail("it has no vectors: its shape is {} x {}", rows, dim);
   if (data.size() / type.width / dim < rows || data.size() != rows * dim * type.width) {
-    source.fail(
-        "its header says {} x {} numbers, which do not fit the {} bytes from byte {} to its end; "
-        "copy or download it again",
+    source.damaged(
+        "its header says {} x {} numbers, which do not fit the {} bytes from byte {} to its end",
         rows, dim, format_count(data.size()), format_count(data.data() - source.bytes.data()));
   }
 
@@ -103,8 +102,7 @@ class NpyHeader {
       end_ = start + length;
     }
     if (end_ > bytes.size()) {
-      source.fail("it is cut short at byte {}, inside its header; copy or download it again",
-                  format_count(bytes.size()));
+      source.damaged("it is cut short at byte {}, inside its header", format_count(bytes.size()));
     }
   }
 

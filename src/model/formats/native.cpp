@@ -2,6 +2,11 @@
 //
 //   word_offsets    I64 [V + 1]   where each word starts in `words`, then where the last ends
 //   counts          I64 [V]       optional
+//   idle            I64 [V]       optional. This and the next four are the `Ledger`
+//   waiting_offsets I64 [W + 1]   optional, with the next three
+//   waiting_counts  I64 [W]
+//   waiting_idle    I64 [W]
+//   waiting         U8  [bytes]
 //   words           U8  [bytes]   zero-padded, so that `vectors` starts on a cache line
 //   vectors         F32 [V, D]
 //   output_vectors  F32 [V, D]    optional
@@ -115,7 +120,7 @@ class NativeTensors {
   }
 
   [[noreturn]] void damaged(std::string_view name) const {
-    source_.fail("its tensor '{}' is missing or damaged; copy or download the file again", name);
+    source_.damaged("its tensor '{}' is missing or damaged", name);
   }
 
  private:
@@ -137,11 +142,12 @@ std::span<const std::uint64_t> integers_of(const Tensor& tensor) {
   return {reinterpret_cast<const std::uint64_t*>(tensor.bytes.data()), tensor.shape[0]};
 }
 
-std::vector<std::string_view> read_words(const NativeTensors& tensors, std::size_t rows) {
-  const auto offsets = integers_of(tensors.get("word_offsets", "I64", {rows + 1}));
-  const std::string_view text = tensors.get("words", "U8", {NativeTensors::any}).bytes;
+std::vector<std::string_view> read_words(const NativeTensors& tensors, std::string_view name,
+                                         std::string_view offsets_name, std::size_t rows) {
+  const auto offsets = integers_of(tensors.get(offsets_name, "I64", {rows + 1}));
+  const std::string_view text = tensors.get(name, "U8", {NativeTensors::any}).bytes;
   if (!std::is_sorted(offsets.begin(), offsets.end()) || offsets.back() > text.size()) {
-    tensors.damaged("word_offsets");
+    tensors.damaged(offsets_name);
   }
   std::vector<std::string_view> words(rows);
   for (std::size_t row = 0; row < rows; ++row) {
@@ -150,42 +156,73 @@ std::vector<std::string_view> read_words(const NativeTensors& tensors, std::size
   return words;
 }
 
+Ledger read_ledger(const NativeTensors& tensors, std::size_t rows) {
+  Ledger ledger;
+  if (tensors.has("idle")) ledger.idle = integers_of(tensors.get("idle", "I64", {rows}));
+  if (!tensors.has("waiting")) return ledger;
+  ledger.waiting_counts = integers_of(tensors.get("waiting_counts", "I64", {NativeTensors::any}));
+  const std::size_t waiting = ledger.waiting_counts.size();
+  if (waiting > max_rows) tensors.damaged("waiting_counts");
+  ledger.waiting_idle = integers_of(tensors.get("waiting_idle", "I64", {waiting}));
+  ledger.waiting = read_words(tensors, "waiting", "waiting_offsets", waiting);
+  return ledger;
+}
+
+/// Words end to end.
+struct JoinedWords {
+  void add(std::string_view word) { offsets.push_back(text.append(word).size()); }
+
+  std::string text;
+  std::vector<std::uint64_t> offsets{0};
+};
+
 void check_bytes(const Source& source, const char* begin, const char* end, std::uint64_t checksum,
                  std::string_view what) {
   if (XXH3_64bits(begin, end - begin) == checksum) return;
-  source.fail("its {} (bytes {} to {}) do not match their checksum; copy or download it again",
-              what, format_count(begin - source.bytes.data()),
-              format_count(end - source.bytes.data()));
+  source.damaged("its {} (bytes {} to {}) do not match their checksum", what,
+                 format_count(begin - source.bytes.data()),
+                 format_count(end - source.bytes.data()));
 }
 
 }  // namespace
 
 void write_native(Selection& rows, Sink& sink) {
   const ModelData& model = rows.model();
-  const auto counts = model.counts.first(std::min(model.counts.size(), rows.size()));
+  const std::vector<std::uint64_t> counts = rows.selected(model.counts);
+  const std::vector<std::uint64_t> idle = rows.selected(model.ledger.idle);
   // The two tables only mean something together as training left them.
   const bool has_output = model.output.rows > 0 && !rows.options().normalize &&
                           rows.options().vectors == SaveOptions::Vectors::input;
 
-  std::vector<std::uint64_t> offsets{0};
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    offsets.push_back(offsets.back() + rows.word(r).size());
-  }
-  const std::size_t padding = -(8 * (offsets.size() + counts.size()) + offsets.back()) % 64;
+  JoinedWords words;
+  JoinedWords waiting;
+  for (std::size_t r = 0; r < rows.size(); ++r) words.add(rows.word(r));
+  for (const std::string_view word : model.ledger.waiting) waiting.add(word);
 
-  std::vector<Tensor> tensors{{"word_offsets", "I64", {offsets.size()}}};
-  if (!counts.empty()) tensors.push_back({"counts", "I64", {counts.size()}});
-  tensors.push_back({"words", "U8", {offsets.back() + padding}});
+  std::vector<Tensor> tensors;
+  const auto add_integers = [&](const char* name, std::span<const std::uint64_t> values) {
+    if (!values.empty()) tensors.push_back({name, "I64", {values.size()}, bytes_of(values)});
+  };
+  add_integers("word_offsets", words.offsets);
+  add_integers("counts", counts);
+  add_integers("idle", idle);
+  if (!model.ledger.waiting.empty()) {
+    add_integers("waiting_offsets", waiting.offsets);
+    add_integers("waiting_counts", model.ledger.waiting_counts);
+    add_integers("waiting_idle", model.ledger.waiting_idle);
+    tensors.push_back({"waiting", "U8", {waiting.text.size()}, waiting.text});
+  }
+  std::size_t front_bytes = words.text.size();
+  for (const Tensor& tensor : tensors) front_bytes += tensor.bytes.size();
+  words.text.append(-front_bytes % 64, '\0');
+  tensors.push_back({"words", "U8", {words.text.size()}, words.text});
   tensors.push_back({"vectors", "F32", {rows.size(), rows.dim()}});
   if (has_output) tensors.push_back({"output_vectors", "F32", {rows.size(), rows.dim()}});
   tensors.push_back({"checksums", "U8", {2, 8}});
 
   HashingWriter front(sink);
   front.write(safetensors_header(tensors, stored_metadata(rows)));
-  front.write(bytes_of(std::span(offsets)));
-  front.write(bytes_of(counts));
-  for (std::size_t r = 0; r < rows.size(); ++r) front.write(rows.word(r));
-  front.write(std::string(padding, '\0'));
+  for (const Tensor& tensor : tensors) front.write(tensor.bytes);  // the tables have none yet
 
   HashingWriter tables(sink);
   for (std::size_t r = 0; r < rows.size(); ++r) tables.write(bytes_of(rows.vector(r)));
@@ -208,7 +245,8 @@ ModelParts read_native(const Source& source, bool verify) {
   parts.input = matrix_of(vectors);
   const std::size_t rows = parts.input.rows;
   if (vectors.bytes.empty() || rows > max_rows) tensors.damaged("vectors");
-  parts.words = read_words(tensors, rows);
+  parts.words = read_words(tensors, "words", "word_offsets", rows);
+  parts.ledger = read_ledger(tensors, rows);
   if (tensors.has("counts")) parts.counts = integers_of(tensors.get("counts", "I64", {rows}));
   if (tensors.has("output_vectors")) {
     parts.output = matrix_of(tensors.get("output_vectors", "F32", vectors.shape));

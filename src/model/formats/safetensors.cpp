@@ -41,15 +41,15 @@ Container open_container(const Source& source) {
   std::memcpy(&length, source.bytes.data(), length_bytes);
   const std::string_view rest = source.bytes.substr(length_bytes);
   if (length > rest.size()) {
-    source.fail("it is cut short at byte {}, inside its header; copy or download it again",
-                format_count(source.bytes.size()));
+    source.damaged("it is cut short at byte {}, inside its header",
+                   format_count(source.bytes.size()));
   }
   try {
     return {nlohmann::json::parse(rest.substr(0, length)), rest.substr(length)};
   } catch (const nlohmann::json::exception& error) {
     const auto* syntax = dynamic_cast<const nlohmann::json::parse_error*>(&error);
-    source.fail("its header is damaged at or before byte {}; copy or download it again",
-                format_count(length_bytes + (syntax != nullptr ? syntax->byte : length)));
+    source.damaged("its header is damaged at or before byte {}",
+                   format_count(length_bytes + (syntax != nullptr ? syntax->byte : length)));
   }
 }
 
@@ -92,7 +92,8 @@ std::map<std::string, std::string> safetensors_metadata(const Source& source) {
   if (entries == container.header.end()) return metadata;
   for (const auto& entry : entries->items()) {
     if (!entry.value().is_string()) {
-      source.fail("its header is damaged: the metadata {} is not a string", in_quotes(entry.key()));
+      source.damaged("its header is damaged: the metadata {} is not a string",
+                     in_quotes(entry.key()));
     }
     metadata[entry.key()] = entry.value().get<std::string>();
   }
@@ -112,26 +113,26 @@ std::vector<Tensor> safetensors_tensors(const Source& source) {
     const auto offsets = whole_numbers(entry, "data_offsets");
     if (type == entry.end() || !type->is_string() || !shape || !offsets || offsets->size() != 2 ||
         offsets->front() > offsets->back()) {
-      source.fail("its header is damaged at the tensor {}", in_quotes(item.key()));
+      source.damaged("its header is damaged at the tensor {}", in_quotes(item.key()));
     }
     Tensor tensor{item.key(), type->get<std::string>(), *shape};
     const std::uint64_t size = offsets->back() - offsets->front();
     if (tensor_size(tensor).value_or(size) != size) {
-      source.fail("its header is damaged: the tensor {} has {} bytes, which do not fit its shape",
-                  in_quotes(tensor.name), format_count(size));
+      source.damaged(
+          "its header is damaged: the tensor {} has {} bytes, which do not fit its shape",
+          in_quotes(tensor.name), format_count(size));
     }
     if (offsets->back() > container.data.size()) {
-      source.fail(
-          "it is cut short at byte {}, before the end of the tensor {}; copy or download it again",
-          format_count(source.bytes.size()), in_quotes(tensor.name));
+      source.damaged("it is cut short at byte {}, before the end of the tensor {}",
+                     format_count(source.bytes.size()), in_quotes(tensor.name));
     }
     tensor.bytes = container.data.substr(offsets->front(), size);
     tensors.push_back(std::move(tensor));
     data_end = std::max(data_end, offsets->back());
   }
   if (data_end < container.data.size()) {
-    source.fail("it goes on after its last tensor, at byte {}; copy or download it again",
-                format_count(header_size + data_end));
+    source.damaged("it goes on after its last tensor, at byte {}",
+                   format_count(header_size + data_end));
   }
   return tensors;
 }

@@ -48,11 +48,9 @@ FileTable read_word2vec_binary(const Source& source) {
     const std::size_t space = bytes.find(' ', at);
     if (space == std::string_view::npos ||
         (bytes.size() - space - 1) / sizeof(float) < header.dim) {
-      source.fail(
-          "its header says {} rows of {} numbers, but it ends in row {}, at byte {}; copy or "
-          "download it again",
-          format_count(header.rows), header.dim, format_count(words.size() + 1),
-          format_count(bytes.size()));
+      source.damaged("its header says {} rows of {} numbers, but it ends in row {}, at byte {}",
+                     format_count(header.rows), header.dim, format_count(words.size() + 1),
+                     format_count(bytes.size()));
     }
     const std::string_view word = bytes.substr(at, space - at);
     if (word.find_first_of({"\0\n", 2}) != std::string_view::npos) {

@@ -88,8 +88,9 @@ std::string word_list_text(const Selection& rows) {
 }
 
 void write_counts(const Selection& rows, Sink& sink) {
+  const std::vector<std::uint64_t> counts = rows.selected(rows.model().counts);
   for (std::size_t r = 0; r < rows.size(); ++r) {
-    sink.write(fmt::format("{} {}\n", rows.word(r), rows.model().counts[r]));
+    sink.write(fmt::format("{} {}\n", rows.word(r), counts[r]));
   }
 }
 

@@ -35,7 +35,8 @@ TEST_CASE("whichever CUDA call fails, the result is an error that names it or a 
                          call.find("Destroy") != std::string::npos ||
                          call == "cudaStreamSynchronize";
     if (!release) CHECK_THAT(said, ContainsSubstring(call + " failed"));
-    CHECK(said.find(" failed with") == said.rfind(" failed with"));
+    const std::size_t mentions = occurrences(said, " failed with");
+    CHECK((mentions == 1 || (release && mentions == 0)));
     CHECK(emulator::counters().live_resources == 0);
     CHECK(emulator::counters().fault.empty());
   }

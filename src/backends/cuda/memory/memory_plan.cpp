@@ -44,9 +44,12 @@ std::uint64_t largest_that(std::uint64_t most, Fits fits) {
   return low;
 }
 
-/// Several for each team, so that long and short ones even out, unless the teams are many.
+/// Several for each team, so that long and short ones even out, unless the teams are many. A run
+/// that is told to stop waits for two launches, so where blocks are large there are fewer.
 std::uint32_t wanted_spans(const MemoryRequest& request) {
-  return request.teams * std::clamp(640 / request.teams, 1U, 8U);
+  const Cut cut = cut_of(request.rule);
+  const std::uint32_t quick = 64 / (cut.tiles * cut.panels);
+  return request.teams * std::clamp(std::min(640 / request.teams, quick), 1U, 8U);
 }
 
 /// About an eighth of the memory goes to launches, and the rest to resident rows.

@@ -1,0 +1,143 @@
+#include "backends/cpu/rounds.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+
+#include "sgd/concurrency.hpp"
+
+namespace w2v {
+namespace {
+
+constexpr std::size_t input_side = 0;
+constexpr std::size_t output_side = 1;
+
+/// More lanes can keep more threads busy. But a run needs many rounds to learn as well, and one
+/// thread must be able to finish a round soon.
+unsigned lane_count(const Job& job, const Schedule& schedule) {
+  constexpr std::uint64_t least_rounds = 500;
+  const std::uint64_t wanted =
+      std::min(schedule.steps() / least_rounds, schedule.steps_per_epoch());
+  return std::bit_floor(std::clamp<std::uint64_t>(wanted, 1, job.steps_within(1, most_lanes)));
+}
+
+/// A lane pays for a bit of every row, so in a large vocabulary it takes more steps at a time.
+std::uint64_t steps_in_lane(const Job& job, const Schedule& schedule, unsigned lanes) {
+  const std::uint64_t wanted = std::min<std::uint64_t>(job.objective.shapes().output_rows >> 18,
+                                                       schedule.steps_per_epoch() >> 14);
+  return job.steps_within(1.0 / lanes, std::clamp<std::uint64_t>(wanted, 1, 8));
+}
+
+}  // namespace
+
+Rounds::Rounds(const Job& job, const Schedule& schedule, const BatchBuilder& prototype,
+               Weights& weights, unsigned threads)
+    : objective_(job.objective),
+      epoch_steps_(schedule.steps_per_epoch()),
+      tables_{weights.input.racy(), weights.output.racy()},
+      lanes_(lane_count(job, schedule)),
+      lane_steps_(steps_in_lane(job, schedule, lanes_)),
+      copies_{std::vector<RowCopies>(lanes_), std::vector<RowCopies>(lanes_)},
+      losses_(lanes_) {
+  const ForTables<std::size_t> rows{weights.input.rows(), weights.output.rows()};
+
+  const double lane_tokens = job.subsampling.kept_tokens * lane_steps_ / epoch_steps_;
+  for (const Damping& share : merge_shares(job, rows[output_side], lanes_, lane_tokens)) {
+    shares_[input_side].push_back(share.input);
+    shares_[output_side].push_back(share.output);
+  }
+
+  for (Plan* plan : {&current_, &next_}) {
+    plan->builders = std::vector(lanes_, prototype);
+    plan->batches.resize(lanes_);
+    for (const std::size_t side : {input_side, output_side}) {
+      plan->used[side].assign(lanes_, plan->shared.emplace_back(rows[side]));
+    }
+  }
+
+  while (workers_.size() < std::min(threads, 2 * lanes_)) {
+    workers_.push_back(
+        {cpu::Kernel({.rule = objective_.rule(), .negatives = objective_.negatives()}),
+         {Buffer<std::uint32_t>(rows[input_side]), Buffer<std::uint32_t>(rows[output_side])},
+         std::vector<std::uint32_t>(objective_.draws_in({.length = max_span_tokens}))});
+  }
+}
+
+// A round has two phases. The next round is planned during them, in the time that threads would
+// otherwise spend waiting for the last lane. So the first two phases only plan.
+StepResult Rounds::train(std::uint64_t begin, std::uint64_t end, const Tick& tick,
+                         std::chrono::milliseconds interval) {
+  std::atomic<std::uint64_t> reached = begin;
+  next_.begin = next_.end = begin;
+  bool merge_is_due = false;
+  const auto next_phase = [&](bool stopping) -> std::optional<Phase> {
+    if (std::exchange(merge_is_due, !merge_is_due)) {
+      return merge_and_compare(current_.begin < current_.end);
+    }
+    reached = next_.begin;
+    if (reached >= end || (stopping && reached > begin)) return std::nullopt;
+    std::swap(current_, next_);
+    next_.begin = current_.end;
+    next_.end = std::min(next_.begin + lanes_ * lane_steps_,
+                         (next_.begin / epoch_steps_ + 1) * epoch_steps_);
+    return train_and_plan(current_.begin < current_.end);
+  };
+  supervise_phases(
+      workers_.size(), next_phase, [&] { return tick(reached); }, interval);
+
+  StepResult result{reached};
+  for (LossSum& loss : losses_) result.loss += std::exchange(loss, {});
+  return result;
+}
+
+Phase Rounds::train_and_plan(bool trains) {
+  const unsigned trained = trains ? lanes_ : 0;
+  return {trained + lanes_, [this, trained](unsigned task, unsigned thread) {
+            task < trained ? train_lane(task, workers_[thread])
+                           : plan_lane(task - trained, workers_[thread]);
+          }};
+}
+
+Phase Rounds::merge_and_compare(bool merges) {
+  return {2 + (merges ? 2 * RowCopies::parts : 0), [this](unsigned task, unsigned /*thread*/) {
+            const std::size_t side = task % 2;
+            if (task < 2) return next_.shared[side].become_shared(next_.used[side]);
+            RowCopies::merge(copies_[side], task / 2 - 1, tables_[side], shares_[side]);
+          }};
+}
+
+void Rounds::plan_lane(unsigned lane, Worker& worker) {
+  const std::uint64_t begin = next_.begin + lane * lane_steps_;
+  const BatchView batch =
+      next_.builders[lane].build(begin, std::min(begin + lane_steps_, next_.end));
+  next_.batches[lane] = batch;
+
+  RowSet& inputs = next_.used[input_side][lane];
+  RowSet& outputs = next_.used[output_side][lane];
+  inputs.clear();
+  outputs.clear();
+  for (const Span& span : std::span(batch.spans, batch.span_count)) {
+    for (const Token& token : std::span(batch.tokens + span.begin, span.length)) {
+      inputs.add(token.word);
+      outputs.add(token.word);
+    }
+    objective_.draw(span, worker.draws.data());
+    for (const std::uint32_t word : std::span(worker.draws).first(objective_.draws_in(span))) {
+      outputs.add(word);
+    }
+  }
+}
+
+void Rounds::train_lane(unsigned lane, Worker& worker) {
+  const auto take = [&](std::size_t side) {
+    return copies_[side][lane].take(tables_[side], current_.used[side][lane], current_.shared[side],
+                                    worker.places[side].span());
+  };
+  worker.kernel.use_tables(take(input_side), take(output_side));
+  losses_[lane] += worker.kernel.train(current_.batches[lane]);
+  for (const std::size_t side : {input_side, output_side}) {
+    copies_[side][lane].leave(worker.places[side].span());
+  }
+}
+
+}  // namespace w2v

@@ -1,0 +1,56 @@
+#include "base/os/signals.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+namespace w2v {
+namespace {
+
+std::atomic<int> noted_signal{0};
+
+bool is_default(int number) {
+  struct sigaction action {};
+  return ::sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
+}  // namespace
+
+void guard_writes() {
+  std::signal(SIGXFSZ, SIG_IGN);
+  // Each is opened the wrong way round, so that using it fails as it would have.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) >= 0) continue;
+    ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+void outlive_readers() {
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+void catch_stop_signals() {
+  struct sigaction action {};
+  action.sa_handler = note_stop_signal;
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM}) ::sigaction(number, &action, nullptr);
+  for (const int number : {SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU, SIGALRM}) {
+    if (is_default(number)) ::sigaction(number, &action, nullptr);  // nohup ignores SIGHUP
+  }
+}
+
+void take_user_signal_for_term() {
+  std::signal(SIGUSR1, [](int) { note_stop_signal(SIGTERM); });
+}
+
+void note_stop_signal(int number) {
+  if (noted_signal.exchange(number) == SIGINT && number == SIGINT) ::_exit(128 + SIGINT);
+}
+
+int stop_signal() {
+  return noted_signal;
+}
+
+}  // namespace w2v

@@ -1,0 +1,68 @@
+#include "parent/parent.hpp"
+
+#include <fmt/format.h>
+
+#include "io/source.hpp"
+#include "text/tokenizer.hpp"
+#include "text/words.hpp"
+
+namespace w2v {
+namespace {
+
+Model load_checkpoint(const std::filesystem::path& path, Observer& observer) {
+  try {
+    return Model::load(path, {.format = Format::w2v}, observer);
+  } catch (const DamagedFile& damage) {
+    throw Error(fmt::format("cannot resume from {}; start afresh with --force", damage.cause()));
+  } catch (const Error& error) {
+    throw Error(fmt::format("cannot resume: {}; --force starts afresh", error.what()));
+  }
+}
+
+}  // namespace
+
+std::filesystem::path checkpoint_path(const Options& options) {
+  return options.output.string() + ".checkpoint";
+}
+
+std::unique_ptr<const Parent> Parent::of_run(const Options& options, Observer& observer) {
+  const std::filesystem::path checkpoint = checkpoint_path(options);
+  if (!options.output.empty() && !options.force && std::filesystem::exists(checkpoint)) {
+    if (!options.resume) {
+      throw Error(fmt::format(
+          "{} holds an unfinished run; go on with --resume, or start afresh with --force",
+          checkpoint.string()));
+    }
+    return std::make_unique<Parent>(load_checkpoint(checkpoint, observer), Kind::checkpoint);
+  }
+  if (options.init.empty()) return nullptr;
+  return std::make_unique<Parent>(Model::load(options.init, {}, observer), Kind::init);
+}
+
+Parent::Parent(Model model, Kind kind)
+    : model_(std::move(model)), kind_(kind), waiting_(model_.data().ledger.waiting) {
+  for (std::size_t row = 0; row < model_.size(); ++row) {
+    const std::string_view word = model_.word(row);
+    if (is_ascii(word)) continue;
+    if (std::string normal = composed(word); normal != word) {
+      respelled_.try_emplace(std::move(normal), row);
+    }
+  }
+}
+
+bool Parent::keeps_known_words() const {
+  return !is_checkpoint() || model_.metadata().contains(known_words_key);
+}
+
+std::optional<std::size_t> Parent::row_of(std::string_view word) const {
+  if (const auto row = model_.data().index().find(word)) return row;
+  const auto found = respelled_.find(word);
+  return found != respelled_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::uint64_t Parent::carried_count(std::string_view word) const {
+  const auto place = waiting_place(word);
+  return place ? model_.data().ledger.waiting_counts[*place] : 0;
+}
+
+}  // namespace w2v

@@ -1,0 +1,46 @@
+// The model that a run goes on from: its own checkpoint, or the one that `init` names.
+#pragma once
+
+#include "model/model_data.hpp"
+#include "w2v/options.hpp"
+
+namespace w2v {
+
+std::filesystem::path checkpoint_path(const Options& options);
+
+/// A key of the metadata. It marks a run with `init` that trains every word that its parent knew.
+/// A checkpoint without it had only the words that passed `min_count`, and must have them again.
+inline constexpr const char* known_words_key = "keeps-known-words";
+
+class Parent {
+ public:
+  enum class Kind { checkpoint, init };
+
+  /// Null if the run starts from nothing. Throws if there is a checkpoint, and the options say
+  /// neither to resume it nor to discard it.
+  static std::unique_ptr<const Parent> of_run(const Options& options, Observer& observer);
+
+  Parent(Model model, Kind kind);
+
+  const Model& model() const { return model_; }
+  bool is_checkpoint() const { return kind_ == Kind::checkpoint; }
+  /// Whether a corpus must keep the words that it knows, however rare.
+  bool keeps_known_words() const;
+
+  /// `word` is in NFC, as a corpus has it. The model may spell it otherwise.
+  std::optional<std::size_t> row_of(std::string_view word) const;
+  /// Its place among the ledger's waiting words.
+  std::optional<std::size_t> waiting_place(std::string_view word) const {
+    return waiting_.find(word);
+  }
+  /// What it was counted in earlier texts, while it had no row.
+  std::uint64_t carried_count(std::string_view word) const;
+
+ private:
+  Model model_;
+  Kind kind_;
+  WordIndex waiting_;
+  std::map<std::string, std::size_t, std::less<>> respelled_;  // the words that are not in NFC
+};
+
+}  // namespace w2v

@@ -1,0 +1,15 @@
+// The settings that a run with `init` takes from its parent.
+#pragma once
+
+#include "parent/parent.hpp"
+
+namespace w2v {
+
+/// A setting that is newer than the model has its default. Any other entry that it lacks is empty.
+std::string recorded(const Model& model, const std::string& key);
+
+/// `options`, with each setting that shapes the model and was not given as the parent has it. They
+/// stay as they are without `init`. Throws UsageError for a dim that is not that model's.
+Options inherited(Options options, const Parent* parent, Observer& observer);
+
+}  // namespace w2v

@@ -1,0 +1,70 @@
+// `w2v train` says when its vectors are of no use, and its advice works.
+#include "support/run.hpp"
+
+namespace w2v::test {
+namespace {
+
+/// Trains with `flags`, expects the warning, and trains again with the flags that it suggests.
+Model follow_advice(const TempDir& dir, const std::string& flags, const std::string& sign) {
+  const std::string train = "w2v train -o out.w2v --device cpu --threads 1 --quiet " + flags;
+  const Outcome first = run(dir, train);
+  CHECK(first.exit_code == 0);
+  REQUIRE_THAT(first.err, ContainsSubstring(sign) && ContainsSubstring("; try --"));
+  const Outcome second = run(dir, train + first.err.substr(first.err.find("; try --") + 5));
+  CAPTURE(first.err);
+  CHECK(second.exit_code == 0);
+  CHECK_THAT(second.err, !ContainsSubstring("of little use"));
+  return Model::load(dir / "out.w2v");
+}
+
+}  // namespace
+
+TEST_CASE("a loss no better than an untrained model's gets advice that works") {
+  const TempDir dir;
+  dir.write("corpus", Planted{}.text());
+  const std::string flags = GENERATE("--lr 1e-6 --sample 0", "--sample 1e-6 --epochs 1");
+  CHECK(Planted{}.purity(
+            follow_advice(dir, "corpus --dim 16 " + flags, "no better than an untrained")) > 0.95);
+}
+
+TEST_CASE("vectors that collapse get advice that works") {
+  const Planted planted{.topics = 20, .words_per_topic = 25, .tokens = 12'000, .zipf = true};
+  const TempDir dir;
+  dir.write("corpus", planted.text());
+  CHECK(planted.purity(follow_advice(dir, "corpus --dim 32 --epochs 3", "nearly the same way")) >
+        0.9);
+}
+
+TEST_CASE("a novel collapses at the defaults, and not with the advice") {
+  const auto novel =
+      test_data(GENERATE("text/en-pride-and-prejudice.txt", "text/ja-soseki-neko-segmented.txt"));
+  if (!novel) W2V_SKIP("W2V_TEST_DATA does not have the novels");
+  CHECK(follow_advice(TempDir(), "'" + novel->string() + "'", "nearly the same way").size() > 2000);
+}
+
+TEST_CASE("lines of one token are pointed out") {
+  const TempDir dir;
+  const std::string line_end = GENERATE("\n", "\r\n", " \n\n");
+  std::string words = "My list of words" + line_end;
+  std::string baskets = words;
+  std::string pairs = words;
+  for (int i = 0; i < 600; ++i) {
+    const std::string a = "a" + std::to_string(i % 7), b = "b" + std::to_string(i % 5);
+    words += a + line_end;
+    baskets += a + "," + b + line_end;
+    pairs += a + (i % 2 == 0 ? " " + b : "") + line_end;
+  }
+  const auto messages = [&](const std::string& text, const std::string& flags = "") {
+    dir.write("corpus", text);
+    return run(dir,
+               "w2v train corpus --min-count 1 --sample 0 --dim 4 --device cpu --quiet" + flags)
+        .err;
+  };
+  const std::string sign = "600 of the 601 lines of corpus have only one token";
+  CHECK_THAT(messages(words), ContainsSubstring(sign) && ContainsSubstring("put a whole sentence"));
+  CHECK_THAT(messages(baskets), ContainsSubstring(sign) && ContainsSubstring("--tokenize words"));
+  CHECK(messages(baskets, " --tokenize words").empty());
+  CHECK(messages(pairs).empty());
+}
+
+}  // namespace w2v::test
