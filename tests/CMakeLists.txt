@@ -48,7 +48,13 @@ function(w2v_fuzz_targets)
   endforeach()
 endfunction()
 
-foreach(folder emulator base io text model query plot parent corpus sgd backends neighbours train mpi
-    cli conformance scripts)
+set(folders base io text query corpus sgd backends train)
+# The emulator takes ThreadSanitizer's hooks for itself, so that build has only those, which
+# between them start every kind of thread that the CPU path has.
+if(NOT W2V_SANITIZE STREQUAL thread)
+  list(PREPEND folders emulator)
+  list(APPEND folders model plot parent neighbours mpi cli conformance scripts)
+endif()
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
