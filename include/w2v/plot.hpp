@@ -12,7 +12,7 @@ namespace w2v {
 
 /// Set fields by name: later releases add more. A map holds up to 5,000 words.
 struct PlotOptions {
-  std::size_t top = 500;           ///< How many of the first rows, unless `words` is given.
+  std::size_t top = 500;           ///< The commonest words, unless `words` is given.
   std::vector<std::string> words;  ///< These and their neighbours instead.
   std::size_t neighbours = 20;     ///< For each of `words`.
   std::uint64_t seed = 1;

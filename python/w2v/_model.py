@@ -31,7 +31,7 @@ class Model:
 
     @cached_property
     def words(self) -> list[str]:
-        """The word of each row. A trained model has the commonest first."""
+        """The word of each row. A model trained without `init` has the commonest first."""
         return self._core.words()
 
     @cached_property
@@ -96,7 +96,7 @@ class Model:
         return self._core.analogy(_word(a), _word(b), _word(c), _count("k", k))
 
     def evaluate(self, path: StrPath, restrict: int = 300_000) -> Evaluation:
-        """Scores analogies or rated word pairs by gensim's rules, on the first `restrict` rows."""
+        """Scores analogies or rated pairs by gensim's rules, on the `restrict` commonest words."""
         os.stat(path)
         return evaluation_from(self._core.evaluate(path, _count("restrict", restrict)))
 
@@ -112,7 +112,7 @@ class Model:
         """Writes the model atomically, as `w2v export` does.
 
         The extension picks the format unless `format` names one. Only .w2v keeps everything.
-        `top` keeps the first rows, and `normalize` scales each to length 1.
+        `top` keeps the commonest words, and `normalize` scales each to length 1.
         """
         if vectors not in _TABLES:
             raise UsageError(f"vectors must be input, output or sum, not {vectors!r}")

@@ -40,8 +40,9 @@ void run_eval(const EvalRequest& request, Console& console) {
     if (evaluation.answered > 0) continue;
     console.message(
         Level::warning,
-        fmt::format("{}: every line has a word that is not in the model{}", file.string(),
-                    request.row_limit < model.size() ? "'s first rows; raise --restrict" : ""));
+        fmt::format(
+            "{}: every line has a word that is not in the model{}", file.string(),
+            request.row_limit < model.size() ? "'s commonest words; raise --restrict" : ""));
   }
   if (console.settings().json) console.print_json({{"results", results}});
 }
@@ -50,19 +51,20 @@ void run_eval(const EvalRequest& request, Console& console) {
 
 Command eval_command() {
   const auto request = std::make_shared<EvalRequest>();
-  return {"eval",
-          "Score a model on analogies and rated word pairs",
-          "w2v eval text8.w2v questions-words.txt wordsim353.tsv --restrict 30K",
-          {request->input.path_argument(),
-           {.names = "FILE",
-            .help = "Lines of four words, or of two words and a rating",
-            .set = [request](const std::string& path) { request->files.emplace_back(path); },
-            .required = true,
-            .repeats = true},
-           count_argument("--restrict", "Only the first N rows count, as questions and as answers",
-                          request->row_limit),
-           request->input.format_argument()},
-          [request](Console& console) { run_eval(*request, console); }};
+  return {
+      "eval",
+      "Score a model on analogies and rated word pairs",
+      "w2v eval text8.w2v questions-words.txt wordsim353.tsv --restrict 30K",
+      {request->input.path_argument(),
+       {.names = "FILE",
+        .help = "Lines of four words, or of two words and a rating",
+        .set = [request](const std::string& path) { request->files.emplace_back(path); },
+        .required = true,
+        .repeats = true},
+       count_argument("--restrict", "Only the N commonest words count, as questions and as answers",
+                      request->row_limit),
+       request->input.format_argument()},
+      [request](Console& console) { run_eval(*request, console); }};
 }
 
 }  // namespace w2v::cli

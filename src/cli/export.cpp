@@ -50,7 +50,7 @@ Command export_command() {
                    "given; add .gz to gzip word2vec or GloVe",
                    request->output),
        format_flag("--format", "The format to write", options.format),
-       count_argument("--top", "Only the first N rows; 0 is all", options.top, 0),
+       count_argument("--top", "Only the N commonest words; 0 is all", options.top, 0),
        {"--normalize", "", "Scale each vector to length 1",
         [&options](const std::string& text) { options.normalize = text == "true"; }},
        {"--vectors", "WHICH", "input, output or sum; the last two need a trained .w2v",

@@ -63,7 +63,7 @@ Command plot_command() {
           "w2v plot text8.w2v -o map.html --words king,paris,guitar",
           {request->input.path_argument(),
            output_flag("A page to explore (.html) or a picture (.svg)", request->output),
-           count_argument("--top", "Map the first N rows, up to 5,000", request->options.top),
+           count_argument("--top", "Map the N commonest words, up to 5,000", request->options.top),
            {.names = "--words",
             .value = "A,B,C",
             .help = "Map these words and their neighbours instead; repeatable",

@@ -29,6 +29,18 @@ def test_the_command_line_gives_the_same_vectors(model, settings, program):
         assert ours.vectors.tobytes() == theirs.vectors.tobytes()
 
 
+def test_an_update_from_token_lists_inherits_and_trains_rare_known_words(tmp_path):
+    path = tmp_path / "items.w2v"
+    first = w2v.train([["a", "b", "c"]] * 9, output=path, dim=4, window=2, sample=0, device="cpu")
+    lines = [["a", "b"]] * 9 + [["a", "c", "new"]]
+    second = w2v.train(lines, init=path, output=path, window=5, device="cpu")
+    assert second.words == ["a", "b", "c"]
+    assert (second["c"] != first["c"]).any()
+    assert (second.metadata["sample"], second.metadata["window"]) == ("0", "5")
+    with pytest.raises(w2v.UsageError, match="has dim 4"):
+        w2v.train(lines, init=path, dim=128)
+
+
 def test_the_command_is_the_real_program(program, monkeypatch):
     monkeypatch.setenv("W2V_EMULATED_GPU", "h100")
     assert program("--version").startswith(f"w2v {w2v.__version__}, ")

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/cpu/deliberate_races.hpp"
 #include "backends/cpu/hot_rows.hpp"
 #include "base/os/system.hpp"
 #include "base/units.hpp"
@@ -35,14 +36,20 @@ class CpuBackend final : public Backend {
   }
 
   void submit(unsigned worker, BatchView batch) override {
-    auto& [input, output, kernel, is_fresh, loss] = workers_[worker];
-    if (!std::exchange(is_fresh, true)) {
-      input.refresh();
-      output.refresh();
-    }
-    loss += kernel.train(batch);
-    input.merge();
-    output.merge();
+    Worker& own = workers_[worker];
+    const bool is_fresh = std::exchange(own.is_fresh, true);
+    LossSum loss;
+    const auto train = [&] {
+      if (!is_fresh) {
+        own.input.refresh();
+        own.output.refresh();
+      }
+      loss = own.kernel.train(batch);
+      own.input.merge();
+      own.output.merge();
+    };
+    workers_.size() > 1 ? with_deliberate_races(train) : train();
+    own.loss += loss;
   }
 
   LossSum wait() override {
