@@ -114,7 +114,8 @@ void print_info(const ModelInput& input, const Model& model, Console& console) {
   show("Device", facts.take("device"));
   show("w2v version", facts.take("w2v-version"));
   show("Started from", facts.take("init"));
-  facts.take("keeps-known-words");  // of use only in resuming
+  for (const char* key : {"init-fingerprint", "keeps-known-words"})
+    facts.take(key);  // for --resume
   show("Settings", settings_text(facts));
   show("History", facts.take("history"));
   show("Exported with", facts.take("exported-with"));

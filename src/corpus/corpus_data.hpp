@@ -42,7 +42,7 @@ struct WordCount {
   }
 };
 
-/// Of the words below `min_count`, `carry_counts` keeps this many of the commonest.
+/// `carry_counts` looks at this many of the commonest words that had no row.
 constexpr std::size_t most_waiting_words = 4'000'000;
 
 struct CorpusData {
@@ -58,7 +58,7 @@ struct CorpusData {
   std::uint64_t fingerprint = 0;
   Options options;                             ///< What it was read with.
   std::vector<std::filesystem::path> sources;  ///< Every file read, folders expanded.
-  /// With `carry_counts`, the words below `min_count`. What the parent carried is in their counts.
+  /// With `carry_counts`, the words that got no row. What the parent carried is in their counts.
   std::vector<WordCount> waiting;
   bool keeps_known_words = false;  ///< Those of the parent that it was read for.
 };

@@ -85,11 +85,12 @@ class Admission {
 
   Vocabulary finish() {
     std::vector<WordCount> kept = frequent_.take();
+    Vocabulary vocabulary{.waiting = still_waiting(kept), .census = census_};
     std::erase_if(kept, [&](const WordCount& entry) { return is_known(entry.word); });
+    for (WordCount& entry : kept) entry.count -= carried(entry.word);
     std::move(known_.begin(), known_.end(), std::back_inserter(kept));
     std::sort(kept.begin(), kept.end());
 
-    Vocabulary vocabulary{.waiting = waiting_.take(), .census = census_};
     vocabulary.words.reserve(kept.size() + 1);
     vocabulary.counts.reserve(kept.size() + 1);
     if (options_.unk && !kept.empty()) {
@@ -113,14 +114,22 @@ class Admission {
     const bool known = is_known(word);
     if (known) known_.push_back({count, std::string(word)});
     if (parent_ != nullptr && parent_->is_checkpoint()) return;
-    const bool carries = options_.carry_counts && !known;
-    const std::uint64_t total =
-        count + (carries && parent_ != nullptr ? parent_->carried_count(word) : 0);
-    if (total >= options_.min_count) {
-      frequent_.add(word, count);
-    } else if (carries) {
-      waiting_.add(word, total);
-    }
+    const std::uint64_t total = count + carried(word);
+    if (total >= options_.min_count) frequent_.add(word, total);
+    if (options_.carry_counts && !known) waiting_.add(word, total);  // it may yet miss a place
+  }
+
+  std::uint64_t carried(std::string_view word) const {
+    return options_.carry_counts && parent_ != nullptr ? parent_->carried_count(word) : 0;
+  }
+
+  /// Those of the waiting words that were not admitted.
+  std::vector<WordCount> still_waiting(std::span<const WordCount> admitted) {
+    std::vector<WordCount> waiting = waiting_.take();
+    if (waiting.empty() || admitted.empty()) return waiting;
+    const WordCount& last = *std::max_element(admitted.begin(), admitted.end());
+    std::erase_if(waiting, [&](const WordCount& entry) { return !(last < entry); });
+    return waiting;
   }
 
   const Options& options_;

@@ -19,9 +19,12 @@ std::vector<std::uint32_t> commonest_rows(const ModelParts& model, std::size_t c
   std::vector<std::uint32_t> rows(model.words.size());
   std::iota(rows.begin(), rows.end(), 0);
   if (!model.counts.empty()) {
-    const auto unk = model.metadata.find("unk");
-    const bool has_unk = unk != model.metadata.end() && unk->second == "true";
-    const auto first = rows.begin() + (has_unk && model.words[0] == "UNK" ? 1 : 0);
+    auto first = rows.begin();
+    if (const auto unk = model.metadata.find("unk");
+        unk != model.metadata.end() && unk->second == "true") {
+      const auto place = first + (std::ranges::find(model.words, "UNK") - model.words.begin());
+      if (place != rows.end()) std::rotate(first++, place, place + 1);
+    }
     const auto is_commoner = [&](auto a, auto b) { return model.counts[a] > model.counts[b]; };
     if (!std::is_sorted(first, rows.end(), is_commoner)) {
       std::stable_sort(first, rows.end(), is_commoner);

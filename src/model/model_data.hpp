@@ -59,9 +59,10 @@ Model make_model(ModelParts parts);
 /// first rows. Equal or unknown counts go by the rows' order, and the UNK of `--unk` comes first.
 std::vector<std::uint32_t> commonest_rows(const ModelParts& model, std::size_t count);
 
-/// About what `Model::save` writes for a trained model of this shape.
-std::uint64_t saved_bytes(const std::filesystem::path& path, const ModelParts& words,
-                          std::size_t dim);
+/// About what `Model::save` writes for a trained model of this shape. Of `options` it takes the
+/// format.
+std::uint64_t saved_bytes(const std::filesystem::path& path, const SaveOptions& options,
+                          const ModelParts& words, std::size_t dim);
 
 /// The files that `Model::save` would write for `path`: the file itself, then any word list.
 /// Throws UsageError if neither `options` nor the extension names a format.

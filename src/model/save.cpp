@@ -14,8 +14,8 @@ std::vector<std::filesystem::path> files_written(const std::filesystem::path& pa
   return {path};
 }
 
-std::uint64_t saved_bytes(const std::filesystem::path& path, const ModelParts& words,
-                          std::size_t dim) {
+std::uint64_t saved_bytes(const std::filesystem::path& path, const SaveOptions& options,
+                          const ModelParts& words, std::size_t dim) {
   const auto text_of = [](std::span<const std::string_view> list) {
     std::uint64_t bytes = 0;
     for (const std::string_view word : list) bytes += word.size();
@@ -23,7 +23,7 @@ std::uint64_t saved_bytes(const std::filesystem::path& path, const ModelParts& w
   };
   const std::uint64_t rows = words.words.size();
   const std::uint64_t numbers = rows * dim;
-  const Format format = format_to_write(path, {});
+  const Format format = format_to_write(path, options);
   if (format == Format::w2v) {
     constexpr std::uint64_t header = 1024;
     const Ledger& ledger = words.ledger;

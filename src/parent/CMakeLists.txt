@@ -1,1 +1,1 @@
-w2v_component(parent SOURCES parent.cpp settings.cpp)
+w2v_component(parent SOURCES parent.cpp settings.cpp LINK PkgConfig::xxhash)

@@ -1,6 +1,7 @@
 #include "parent/parent.hpp"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include "io/source.hpp"
 #include "text/tokenizer.hpp"
@@ -23,6 +24,16 @@ Model load_checkpoint(const std::filesystem::path& path, Observer& observer) {
 
 std::filesystem::path checkpoint_path(const Options& options) {
   return options.output.string() + ".checkpoint";
+}
+
+std::uint64_t fingerprint(const Model& model) {
+  std::uint64_t hash = 0;
+  for (std::size_t row = 0; row < model.size(); ++row) {
+    const std::span<const float> vector = model.vectors().row(row);
+    hash = XXH3_64bits_withSeed(model.word(row).data(), model.word(row).size(), hash);
+    hash = XXH3_64bits_withSeed(vector.data(), vector.size_bytes(), hash);
+  }
+  return hash;
 }
 
 std::unique_ptr<const Parent> Parent::of_run(const Options& options, Observer& observer) {

@@ -12,6 +12,12 @@ std::filesystem::path checkpoint_path(const Options& options);
 /// A checkpoint without it had only the words that passed `min_count`, and must have them again.
 inline constexpr const char* known_words_key = "keeps-known-words";
 
+/// A key of the metadata: the `fingerprint` of the model that an update started from.
+inline constexpr const char* parent_key = "init-fingerprint";
+
+/// A hash of its words and vectors.
+std::uint64_t fingerprint(const Model& model);
+
 class Parent {
  public:
   enum class Kind { checkpoint, init };

@@ -10,7 +10,15 @@ namespace w2v {
 Checkpointer::Checkpointer(const Preflight& run, const Roster& roster, Observer& observer)
     : run_(run), observer_(observer), has_checkpoint_(run.resumes()) {
   const std::filesystem::path& output = run.options.output;
-  if (enabled()) room_ = reserve_room(output, saved_bytes(output, roster.parts(), run.options.dim));
+  if (!enabled()) return;
+  const ModelParts words = roster.parts();
+  room_ = reserve_room(output, saved_bytes(output, {}, words, run.options.dim));
+  try {
+    reserve_room(path(), saved_bytes(path(), {.format = Format::w2v}, words, run.options.dim));
+  } catch (const Error& failure) {
+    observer.message(Level::warning,
+                     fmt::format("{}. A run that is cut short may be lost", failure.what()));
+  }
 }
 
 void Checkpointer::save_checkpoint(const Model& model) {

@@ -5,6 +5,7 @@
 #include "backends/cuda/cards.hpp"
 #include "base/option_table.hpp"
 #include "base/os/atomic_file.hpp"
+#include "model/formats/names.hpp"
 #include "train/metadata.hpp"
 
 namespace w2v {
@@ -23,6 +24,15 @@ void check_paths(const Options& options, std::vector<fs::path> inputs) {
   for (const fs::path& path : files_written(options.output)) check_output(path, inputs);
   if (!options.init.empty()) inputs.push_back(options.init);
   check_output(checkpoint_path(options), inputs);
+}
+
+/// NAME.npy and NAME.safetensors share NAME.words.txt, so writing one could spoil the other.
+void check_parent_words(const Model& parent, const Options& options) {
+  const auto list = word_list_path(options.init, parent.format().value());
+  std::error_code ignored;
+  if (!list || options.output.empty() || fs::equivalent(options.init, options.output, ignored))
+    return;
+  for (const fs::path& path : files_written(options.output)) check_output(path, {&*list, 1});
 }
 
 void check_same_job(const Model& checkpoint, const Options& reading, const Options& options) {
@@ -50,6 +60,7 @@ Preflight preflight(const Options& options, const Options* reading, std::vector<
   if (run.resumes()) {
     check_same_job(run.parent->model(), reading != nullptr ? *reading : run.options, run.options);
   } else if (run.parent && run.parent->model().output_vectors().rows == 0) {
+    check_parent_words(run.parent->model(), options);
     observer.message(Level::warning,
                      options.init.string() +
                          " holds word vectors only, with no output table or counts. The output "

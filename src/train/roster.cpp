@@ -35,7 +35,7 @@ Roster::Roster(const Corpus& corpus, const Parent* parent, const Options& option
       counts_[corpus_rows_[r]] += text.counts[r];
     }
   }
-  if (parent != nullptr && parent->model().counts().empty()) counts_.clear();
+  if (parent != nullptr && !is_update && parent->model().counts().empty()) counts_.clear();
   idle_.resize(std::ranges::count(idle_, 0U) == std::ssize(idle_) ? 0 : size());
   list_waiting(corpus, parent, options);
 }

@@ -10,6 +10,9 @@ struct Start {
   WarmStart warm_start;
   Metadata metadata;  ///< What its models record, apart from progress.
   std::uint64_t step = 0;
+  /// Is added to the seed of new rows. Otherwise each update would start its new words from the
+  /// same vectors, and rare ones would end up as neighbours.
+  std::uint64_t salt = 0;
 };
 
 /// The output, if `--resume` was given and an earlier run has done this whole job.

@@ -25,7 +25,7 @@ Trainer::Trainer(const Corpus& corpus, const Options& options, Start start,
       watch_list_(corpus, options, observer),
       step_(start_.step) {
   describe_job(corpus, job_, options_, observer);
-  weights_->randomize(options_.seed, threads_or_default(options_.threads));
+  weights_->randomize(options_.seed + start_.salt, threads_or_default(options_.threads));
   start_.warm_start.inherit(*weights_);
   // Healthy rows stay below about 20, but another tool's vectors may start at any scale.
   if (!options_.init.empty()) norm_limit_ = std::max(norm_limit_, 10 * weights_->largest_norm());

@@ -63,15 +63,44 @@ TEST_CASE("a run that is killed again and again ends with the same bytes") {
   };
   REQUIRE(run(dir, train + threads(2) + " -o whole.w2v").exit_code == 0);
 
-  // Each is killed just after some report, which comes with a checkpoint.
-  for (const int reports : {1, 3, 2, 4}) {
-    run(dir, "mkfifo out; " + train + threads(reports) +
-                 " -o killed.w2v --resume --checkpoint-every 0.002s > out & " +
-                 "exec 3< out; grep -m" + std::to_string(reports) +
-                 " Epoch <&3; kill -KILL $!; wait; rm out");
+  // Each is killed just after some checkpoint. It prints too much to finish with no one reading.
+  const std::string resume = train + " -o killed.w2v --resume";
+  for (const int saves : {1, 3, 2, 4}) {
+    const Outcome killed = run(
+        dir,
+        "mkfifo out; " + resume + threads(saves) +
+            " -v --report-every 2000 --checkpoint-every 0.002s > out 2>&1 & exec 3< out; grep -m" +
+            std::to_string(saves) + " ^Saved <&3; kill -KILL $!; rm out; wait $!");
+    CHECK(killed.exit_code == 128 + SIGKILL);
   }
-  REQUIRE(run(dir, train + threads(8) + " -o killed.w2v --resume").exit_code == 0);
+  CHECK_THAT(run(dir, resume + threads(8)).err, ContainsSubstring("Resuming at epoch"));
   CHECK((read_file(dir / "killed.w2v") == read_file(dir / "whole.w2v")));
+}
+
+TEST_CASE("a reader that has stalled does not hold up a stop") {
+  const Folder dir;
+  // A second writer fills the pipe, which no one reads again.
+  const Outcome outcome =
+      run(dir, "mkfifo out; timeout -k 60 600 " + long_run + " > out 2>&1 & run=$!; exec 3< out; " +
+                   "grep -q -m1 'Epoch 1 ' <&3; dd if=/dev/zero of=out oflag=nonblock bs=1; "
+                   "kill $run; wait $run");
+  CHECK(outcome.exit_code == 128 + SIGTERM);
+  CHECK(fs::exists(dir / "corpus.w2v.checkpoint"));
+}
+
+TEST_CASE("an update in place does not resume over a model that has changed") {
+  const Folder dir;
+  const std::string first = "w2v train corpus --dim 4 --sample 0 --device cpu --epochs 1 --seed ";
+  REQUIRE(run(dir, first + "1").exit_code == 0);
+  const std::string update = long_run + " --init corpus.w2v --resume";
+  REQUIRE(run(dir, "mkfifo out; " + update +
+                       " > out & exec 3< out; grep -q -m1 'Epoch 1 ' <&3; kill $!; wait $!")
+              .exit_code == 143);
+  CHECK_THAT(
+      run(dir, first + "2 -o new.w2v; mv corpus.w2v old.w2v; mv new.w2v corpus.w2v; " + update).err,
+      ContainsSubstring("corpus.w2v has changed since"));
+  CHECK_THAT(run(dir, "mv old.w2v corpus.w2v; " + update).err,
+             ContainsSubstring("Resuming at epoch"));
 }
 
 TEST_CASE("under nohup, a hang-up does not stop a run") {
@@ -123,6 +152,7 @@ TEST_CASE("a periodic checkpoint that fails is one warning") {
   CAPTURE(outcome.err);
   CHECK(outcome.exit_code == 0);
   CHECK(occurrences(outcome.err, "warning: cannot write out.bin.checkpoint: File too large") == 1);
+  CHECK_THAT(outcome.err, ContainsSubstring("warning: there is no room for out.bin.checkpoint"));
   CHECK(dir.names() == std::vector<std::string>{"corpus", "out.bin"});
 }
 

@@ -136,6 +136,38 @@ TEST_CASE("carrying counts lets a word in once it has been seen often enough") {
   CHECK(fourth.counts()[3] == 3);
 }
 
+TEST_CASE("counts are carried for a word that misses --max-vocab") {
+  const std::string night = times(5, "a b") + times(2, "a x");
+  Nights nights(night, "--carry-counts --max-vocab 2");
+  CHECK(nights.update(night).size() == 2);
+  const Model third = nights.update(night);
+  REQUIRE(words_of(third) == Words{"a", "b", "x"});
+  CHECK(third.counts()[2] == 6);
+}
+
+TEST_CASE("the new words of different nights start from different vectors") {
+  Nights nights(times(9, "a b"), "--dim 64 --lr 1e-8");
+  nights.update(times(9, "a b") + times(3, "a x"));
+  CHECK(nights.update(times(9, "a b") + times(3, "a y")).most_similar("x")[0].cosine < 0.6);
+}
+
+TEST_CASE("resuming repeats an update whose starting model is another one now") {
+  const Nights other(times(9, "a c"), "");
+  Nights nights(times(9, "a b"), "");
+  nights.train(times(9, "a x"), "--init m.w2v -o out.w2v --resume");
+  nights.train(times(9, "a x"),
+               "--init " + (other.dir / "m.w2v").string() + " -o out.w2v --resume");
+  CHECK(words_of(Model::load(nights.dir / "out.w2v")) == Words{"a", "c", "x"});
+}
+
+TEST_CASE("an update of another tool's vectors counts from zero, and spares their word list") {
+  Nights nights(times(9, "a b"), "-o start.npy");
+  nights.train(times(9, "b c") + "c\n", "--init start.npy -o m.w2v --sample 0");
+  CHECK(std::ranges::equal(nights.model().counts(), std::array{0U, 9U, 10U}));
+  CHECK_THAT(run(nights.dir, "w2v train night --init start.npy -o start.safetensors").err,
+             ContainsSubstring("start.words.txt is also an input"));
+}
+
 TEST_CASE("forgetting drops the words, and the carried counts, that have gone unseen") {
   Nights nights(times(9, "a b c d") + times(2, "a rare"), "--carry-counts");
   const Model second = nights.update(times(9, "a c d"));

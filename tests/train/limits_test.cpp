@@ -54,7 +54,7 @@ TEST_CASE("the size of an output is known beforehand") {
   run.options.output =
       run.dir / GENERATE("m.w2v", "m.bin", "m.vec", "m.npy", "m.tsv", "m.bin.gz", "m.vec.gz");
   const Model model = run.train();
-  CHECK(saved_bytes(run.options.output, model.data(), model.dim()) ==
+  CHECK(saved_bytes(run.options.output, {}, model.data(), model.dim()) ==
         Approx(fs::file_size(run.options.output)).epsilon(0.06));
 }
 

@@ -1,9 +1,11 @@
 #include "base/os/signals.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 
 namespace w2v {
@@ -14,6 +16,17 @@ std::atomic<int> noted_signal{0};
 bool is_default(int number) {
   struct sigaction action {};
   return ::sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
+/// A reader that has stalled, such as a pager, must not hold up a stop. A write that is waiting for
+/// it begins again after the signal, and then goes nowhere.
+void drop_if_stalled(int stream) {
+  constexpr int patience_ms = 200;
+  pollfd wanted{.fd = stream, .events = POLLOUT};
+  if (::poll(&wanted, 1, patience_ms) != 0) return;
+  const int nowhere = ::open("/dev/null", O_WRONLY);
+  ::dup2(nowhere, stream);
+  ::close(nowhere);
 }
 
 }  // namespace
@@ -47,6 +60,10 @@ void take_user_signal_for_term() {
 
 void note_stop_signal(int number) {
   if (noted_signal.exchange(number) == SIGINT && number == SIGINT) ::_exit(128 + SIGINT);
+  const int interrupted_error = errno;
+  drop_if_stalled(STDOUT_FILENO);
+  drop_if_stalled(STDERR_FILENO);
+  errno = interrupted_error;
 }
 
 int stop_signal() {
