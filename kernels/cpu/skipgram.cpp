@@ -47,7 +47,6 @@ HWY_NOINLINE void draw_negatives(const KernelArguments& arguments, std::uint64_t
   const std::uint64_t seed = arguments.rule.seed;
   const std::size_t shared = arguments.rule.shared_negatives;
   const AliasTable noise = arguments.negatives;
-  const ThreadTable output = arguments.output;
   std::uint32_t* const words = scratch.negative_words;
   for (std::uint32_t group = 0; 4 * group < shared; ++group) {
     std::uint32_t bits[4][max_span_blocks];
@@ -63,19 +62,27 @@ HWY_NOINLINE void draw_negatives(const KernelArguments& arguments, std::uint64_t
       }
     }
   }
+  for (std::size_t i = 0; i < blocks * shared; ++i) words[i] = negative_word(noise, words[i]);
+}
+
+HWY_NOINLINE void find_negatives(const ThreadTable output, std::size_t count, Scratch& scratch) {
+  const std::uint32_t* const words = scratch.negative_words;
   float** const rows = scratch.negative_rows;
-  for (std::size_t i = 0; i < blocks * shared; ++i) {
-    words[i] = negative_word(noise, words[i]);
-    rows[i] = output.row(words[i]);
-  }
+  for (std::size_t i = 0; i < count; ++i) rows[i] = output.row(words[i]);
 }
 
 }  // namespace
 
 void load_span(const KernelArguments& arguments, const Span& span, const Token* tokens,
-               Scratch& scratch) {
+               const std::uint32_t* draws, Scratch& scratch) {
   gather(arguments, {tokens + span.begin, span.length}, scratch);
-  draw_negatives(arguments, span.position, blocks_in(span.length), scratch);
+  const std::size_t count = std::size_t{blocks_in(span.length)} * arguments.rule.shared_negatives;
+  if (draws != nullptr) {
+    std::copy_n(draws, count, &scratch.negative_words[0]);
+  } else {
+    draw_negatives(arguments, span.position, blocks_in(span.length), scratch);
+  }
+  find_negatives(arguments.output, count, scratch);
 }
 
 LossSum step_blocks(const Rule& rule, const Span& span, std::size_t begin, std::size_t end,
@@ -107,18 +114,20 @@ Kernel::Kernel(const KernelArguments& arguments)
 Kernel::Kernel(Kernel&&) noexcept = default;
 Kernel::~Kernel() = default;
 
-LossSum Kernel::train(BatchView batch) {
+LossSum Kernel::train(BatchView batch, const std::uint32_t* draws) {
   LossSum total;
   for (const Span& span : std::span(batch.spans, batch.span_count)) {
-    load(span, batch.tokens);
+    load(span, batch.tokens, draws);
+    if (draws != nullptr)
+      draws += std::size_t{blocks_in(span.length)} * arguments_.rule.shared_negatives;
     total += train_blocks(0, blocks_in(span.length));
   }
   return total;
 }
 
-void Kernel::load(const Span& span, const Token* tokens) {
+void Kernel::load(const Span& span, const Token* tokens, const std::uint32_t* draws) {
   span_ = span;
-  HWY_DYNAMIC_DISPATCH(load_span)(arguments_, span, tokens, *scratch_);
+  HWY_DYNAMIC_DISPATCH(load_span)(arguments_, span, tokens, draws, *scratch_);
 }
 
 LossSum Kernel::train_blocks(std::uint32_t begin, std::uint32_t end) {

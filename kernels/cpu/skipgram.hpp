@@ -49,10 +49,11 @@ class Kernel {
   }
 
   /// Trains on a batch's spans in order, with the widest SIMD that this CPU has.
-  LossSum train(BatchView batch);
+  /// A caller that has made the draws of every span, one after another, can spare it those.
+  LossSum train(BatchView batch, const std::uint32_t* draws = nullptr);
 
   /// The two halves of that, for one span of a batch's `tokens`. Its blocks must go in order.
-  void load(const Span& span, const Token* tokens);
+  void load(const Span& span, const Token* tokens, const std::uint32_t* draws = nullptr);
   LossSum train_blocks(std::uint32_t begin, std::uint32_t end);
 
  private:

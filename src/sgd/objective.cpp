@@ -90,13 +90,20 @@ std::size_t Objective::draws_in(const Span& span) const {
   return std::size_t{blocks_in(span.length)} * rule_.shared_negatives;
 }
 
+// In two passes, so that the misses in the alias table overlap.
 void Objective::draw(const Span& span, std::uint32_t* words) const {
+  const AliasTable noise = negatives();
+  std::uint32_t* next = words;
   for (std::uint32_t first = 0; first < span.length; first += block_tokens) {
     for (std::uint32_t group = 0; 4 * group < rule_.shared_negatives; ++group) {
       const Bits128 bits = philox(rule_.seed, span.position + first, group, Stream::negatives);
-      for (const std::uint32_t draw : bits.word) *words++ = negative_word(negatives(), draw);
+      for (const std::uint32_t draw : bits.word) {
+        __builtin_prefetch(noise.entries + AliasDraw(draw, noise.size).bucket(), 0, 2);
+        *next++ = draw;
+      }
     }
   }
+  for (std::uint32_t& word : std::span(words, next)) word = negative_word(noise, word);
 }
 
 }  // namespace w2v

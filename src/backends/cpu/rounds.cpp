@@ -50,6 +50,7 @@ Rounds::Rounds(const Job& job, const Schedule& schedule, const BatchBuilder& pro
   for (Plan* plan : {&current_, &next_}) {
     plan->builders = std::vector(lanes_, prototype);
     plan->batches.resize(lanes_);
+    plan->draws.resize(lanes_);
     for (const std::size_t side : {input_side, output_side}) {
       plan->used[side].assign(lanes_, plan->shared.emplace_back(rows[side]));
     }
@@ -58,8 +59,7 @@ Rounds::Rounds(const Job& job, const Schedule& schedule, const BatchBuilder& pro
   while (workers_.size() < std::min(threads, 2 * lanes_)) {
     workers_.push_back(
         {cpu::Kernel({.rule = objective_.rule(), .negatives = objective_.negatives()}),
-         {Buffer<std::uint32_t>(rows[input_side]), Buffer<std::uint32_t>(rows[output_side])},
-         std::vector<std::uint32_t>(objective_.draws_in({.length = max_span_tokens}))});
+         {Buffer<std::uint32_t>(rows[input_side]), Buffer<std::uint32_t>(rows[output_side])}});
   }
 }
 
@@ -93,8 +93,7 @@ StepResult Rounds::train(std::uint64_t begin, std::uint64_t end, const Tick& tic
 Phase Rounds::train_and_plan(bool trains) {
   const unsigned trained = trains ? lanes_ : 0;
   return {trained + lanes_, [this, trained](unsigned task, unsigned thread) {
-            task < trained ? train_lane(task, workers_[thread])
-                           : plan_lane(task - trained, workers_[thread]);
+            task < trained ? train_lane(task, workers_[thread]) : plan_lane(task - trained);
           }};
 }
 
@@ -106,7 +105,7 @@ Phase Rounds::merge_and_compare(bool merges) {
           }};
 }
 
-void Rounds::plan_lane(unsigned lane, Worker& worker) {
+void Rounds::plan_lane(unsigned lane) {
   const std::uint64_t begin = next_.begin + lane * lane_steps_;
   const BatchView batch =
       next_.builders[lane].build(begin, std::min(begin + lane_steps_, next_.end));
@@ -116,16 +115,18 @@ void Rounds::plan_lane(unsigned lane, Worker& worker) {
   RowSet& outputs = next_.used[output_side][lane];
   inputs.clear();
   outputs.clear();
+  std::vector<std::uint32_t>& draws = next_.draws[lane];
+  draws.clear();
   for (const Span& span : std::span(batch.spans, batch.span_count)) {
     for (const Token& token : std::span(batch.tokens + span.begin, span.length)) {
       inputs.add(token.word);
       outputs.add(token.word);
     }
-    objective_.draw(span, worker.draws.data());
-    for (const std::uint32_t word : std::span(worker.draws).first(objective_.draws_in(span))) {
-      outputs.add(word);
-    }
+    const std::size_t drawn = draws.size();
+    draws.resize(drawn + objective_.draws_in(span));
+    objective_.draw(span, draws.data() + drawn);
   }
+  for (const std::uint32_t word : draws) outputs.add(word);
 }
 
 void Rounds::train_lane(unsigned lane, Worker& worker) {
@@ -134,7 +135,7 @@ void Rounds::train_lane(unsigned lane, Worker& worker) {
                                     worker.places[side].span());
   };
   worker.kernel.use_tables(take(input_side), take(output_side));
-  losses_[lane] += worker.kernel.train(current_.batches[lane]);
+  losses_[lane] += worker.kernel.train(current_.batches[lane], current_.draws[lane].data());
   for (const std::size_t side : {input_side, output_side}) {
     copies_[side][lane].leave(worker.places[side].span());
   }

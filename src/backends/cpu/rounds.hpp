@@ -31,6 +31,7 @@ class Rounds {
     std::uint64_t end = 0;
     std::vector<BatchBuilder> builders;
     std::vector<BatchView> batches;
+    std::vector<std::vector<std::uint32_t>> draws;
     ForTables<std::vector<RowSet>> used;
     std::vector<RowSet> shared;  // for each table
   };
@@ -38,12 +39,11 @@ class Rounds {
   struct alignas(64) Worker {
     cpu::Kernel kernel;
     ForTables<Buffer<std::uint32_t>> places;  // see `cpu::ThreadTable`
-    std::vector<std::uint32_t> draws;
   };
 
   Phase train_and_plan(bool trains);
   Phase merge_and_compare(bool merges);
-  void plan_lane(unsigned lane, Worker& worker);
+  void plan_lane(unsigned lane);
   void train_lane(unsigned lane, Worker& worker);
 
   const Objective& objective_;
