@@ -52,7 +52,14 @@ function placeLabels() {
     const offset = inView ? [LABEL_GAP, -LABEL_GAP - length].find(isFree) : undefined;
     word.node.classList.toggle("crowded", offset === undefined);
     word.label.setAttribute("x", offset ?? LABEL_GAP);
-    if (offset !== undefined) taken.push({ y, left: x + offset, right: x + offset + length });
+    if (offset !== undefined) taken.push({ word, y, left: x + offset, right: x + offset + length });
+  }
+  // A click on a label is for its word, and not for a dot that lies there too.
+  for (const word of words) {
+    const [x, y] = onScreen(word);
+    word.node.classList.toggle("covered", taken.some((label) =>
+      label.word !== word && Math.abs(label.y - y) < LABEL_HEIGHT / 2 &&
+      label.left - LABEL_GAP < x && x < label.right + LABEL_GAP));
   }
 }
 

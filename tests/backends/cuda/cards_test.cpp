@@ -25,7 +25,7 @@ void check_outcome(const emulator::Setup& setup, const std::string& code,
   run.options.device = "cuda";
   if (code == "ready") {
     CHECK(run.log.device == "cuda:0");
-    CHECK(run.log.warnings.empty());
+    CHECK(run.other_warnings() == 0);
     return;
   }
   CHECK(run.log.device == "cpu");
@@ -115,7 +115,7 @@ TEST_CASE("the path is that of the code that the card runs") {
   TinyRun run("cuda");
   run.train();
   CHECK((emulator::counters().tensor_products > 0) == has_tensor);
-  CHECK(run.log.warnings.empty());
+  CHECK(run.other_warnings() == 0);
 }
 
 TEST_CASE("W2V_GPU_KERNEL can rule out the tensor cores") {

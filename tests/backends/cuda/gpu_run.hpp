@@ -15,6 +15,11 @@ struct TinyRun : Run {
     options.epochs = 2;
     options.watch = {"the"};
   }
+
+  /// Besides the one that so short a run earns, of having learned nothing.
+  std::size_t other_warnings() const {
+    return occurrences(log.warnings, "\n") - occurrences(log.warnings, "of little use");
+  }
 };
 
 inline std::unique_ptr<Backend> make_cuda_backend(const Job& job, Weights& weights,
