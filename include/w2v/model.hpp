@@ -80,6 +80,10 @@ struct Evaluation {
   std::vector<Section> sections;
   double pearson = 0;  ///< Word pairs. NaN where undefined.
   double spearman = 0;
+  std::vector<std::size_t> columns;  ///< Of the words and any rating, counting from 1.
+  std::size_t file_columns = 0;
+  std::size_t skipped =
+      0;  ///< Rows with an empty cell in one of `columns`. They are not questions.
 };
 
 /// Immutable, cheap to copy, and safe to query from several threads.
@@ -121,6 +125,11 @@ class Model {
   /// Scores by gensim's rules, over the `row_limit` commonest words.
   Evaluation evaluate(const std::filesystem::path& file,
                       std::size_t row_limit = usual_row_limit) const;
+  /// The same from these columns, as numbers from 1 or names in the header: two words and a rating,
+  /// or four words.
+  Evaluation evaluate_columns(const std::filesystem::path& file,
+                              const std::vector<std::string>& columns,
+                              std::size_t row_limit = usual_row_limit) const;
   static constexpr std::size_t usual_row_limit = 300'000;
 
   // For the library's own use.

@@ -57,6 +57,8 @@ nb::dict to_dict(const Evaluation& evaluation) {
   fields["file"] = evaluation.file;
   fields["questions"] = evaluation.questions;
   fields["answered"] = evaluation.answered;
+  fields["columns"] = evaluation.columns;
+  fields["skipped"] = evaluation.skipped;
   if (evaluation.kind == Evaluation::Kind::word_pairs) {
     fields["pearson"] = evaluation.pearson;
     fields["spearman"] = evaluation.spearman;
@@ -115,8 +117,9 @@ void bind_model(nb::module_& core) {
              return to_list(without_gil([&] { return model.analogy(a, b, c, k); }));
            })
       .def("evaluate",
-           [](const Model& model, const Path& file, std::size_t row_limit) {
-             return to_dict(without_gil([&] { return model.evaluate(file, row_limit); }));
+           [](const Model& model, const Path& file, const Words& columns, std::size_t row_limit) {
+             return to_dict(
+                 without_gil([&] { return model.evaluate_columns(file, columns, row_limit); }));
            })
       .def("plot", [](const Model& model, const Path& path, std::size_t top, const Words& words,
                       std::size_t neighbours, std::uint64_t seed) {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NoReturn
 
@@ -95,10 +95,16 @@ class Model:
         """`a` is to `b` as `c` is to what? The best `k` answers, as (word, cosine)."""
         return self._core.analogy(_word(a), _word(b), _word(c), _count("k", k))
 
-    def evaluate(self, path: StrPath, restrict: int = 300_000) -> Evaluation:
-        """Scores analogies or rated pairs by gensim's rules, on the `restrict` commonest words."""
+    def evaluate(
+        self, path: StrPath, restrict: int = 300_000, *, columns: Sequence[int | str] = ()
+    ) -> Evaluation:
+        """Scores analogies or rated pairs by gensim's rules, on the `restrict` commonest words.
+
+        `columns` are those of two words and a rating, or of four words: numbers from 1, or names.
+        """
         os.stat(path)
-        return evaluation_from(self._core.evaluate(path, _count("restrict", restrict)))
+        names = columns.split(",") if isinstance(columns, str) else list(map(str, columns))
+        return evaluation_from(self._core.evaluate(path, names, _count("restrict", restrict)))
 
     def save(
         self,

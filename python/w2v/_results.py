@@ -23,6 +23,7 @@ class Evaluation:
     """The score on one file: `accuracy` for analogies, the correlations for rated word pairs.
 
     `answered` counts the questions whose words the model has. An undefined score is NaN.
+    `columns` are those that were read, from 1, and `skipped` counts rows with an empty cell in one.
     """
 
     file: Path
@@ -32,6 +33,8 @@ class Evaluation:
     pearson: float | None = None
     spearman: float | None = None
     sections: list[Section] = field(default_factory=list, repr=False)
+    columns: list[int] = field(default_factory=list, repr=False)
+    skipped: int = 0
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
+#include "base/lines.hpp"
 #include "base/os/terminal.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
@@ -15,7 +17,8 @@ namespace {
 struct EvalRequest {
   ModelInput input;
   std::vector<std::filesystem::path> files;
-  std::size_t row_limit = 300'000;
+  std::size_t row_limit = Model::usual_row_limit;
+  std::vector<std::string> columns;
 };
 
 void print_evaluation(const Evaluation& evaluation, Console& console) {
@@ -34,7 +37,7 @@ void run_eval(const EvalRequest& request, Console& console) {
   const Model model = request.input.load_verified(console);
   Json results = Json::array();
   for (const std::filesystem::path& file : request.files) {
-    const Evaluation evaluation = model.evaluate(file, request.row_limit);
+    const Evaluation evaluation = model.evaluate_columns(file, request.columns, request.row_limit);
     results.push_back(evaluation_json(evaluation));
     if (!console.settings().json) print_evaluation(evaluation, console);
     if (evaluation.answered > 0) continue;
@@ -63,6 +66,14 @@ Command eval_command() {
         .repeats = true},
        count_argument("--restrict", "Only the N commonest words count, as questions and as answers",
                       request->row_limit),
+       {"--columns", "A,B,C[,D]",
+        "Those of two words and a rating, or of four words: numbers from 1, or names in the header",
+        [request](const std::string& list) {
+          request->columns.clear();
+          std::istringstream items(list + ",");
+          for (std::string item; std::getline(items, item, ',');)
+            request->columns.emplace_back(trimmed(item));
+        }},
        request->input.format_argument()},
       [request](Console& console) { run_eval(*request, console); }};
 }

@@ -1,11 +1,14 @@
 #include "cli/results.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/os/terminal.hpp"
+#include "base/quoting.hpp"
 #include "base/units.hpp"
 
 namespace w2v::cli {
@@ -51,11 +54,21 @@ std::string evaluation_summary(const Evaluation& evaluation) {
       analogies ? "accuracy " + percentage(correct_answers(evaluation), evaluation.answered)
                 : fmt::format("Spearman {}, Pearson {}", correlation_text(evaluation.spearman),
                               correlation_text(evaluation.pearson));
-  return fmt::format(
-      "{}: {} on {} of {} {} (coverage {}, row limit {})",
-      printable(evaluation.file.filename().string()), score, format_count(evaluation.answered),
-      format_count(evaluation.questions), analogies ? "analogies" : "pairs",
-      percentage(evaluation.answered, evaluation.questions), format_count(evaluation.row_limit));
+  std::string reading;
+  if (evaluation.columns.size() < evaluation.file_columns ||
+      !std::ranges::is_sorted(evaluation.columns)) {
+    reading = fmt::format(", columns {} of {}", fmt::join(evaluation.columns, ","),
+                          evaluation.file_columns);
+  }
+  if (evaluation.skipped > 0) {
+    reading += fmt::format(", {} skipped for an empty cell", count_of(evaluation.skipped, "line"));
+  }
+  return fmt::format("{}: {} on {} of {} {} (coverage {}, row limit {}{})",
+                     printable(evaluation.file.filename().string()), score,
+                     format_count(evaluation.answered), format_count(evaluation.questions),
+                     analogies ? "analogies" : "pairs",
+                     percentage(evaluation.answered, evaluation.questions),
+                     format_count(evaluation.row_limit), reading);
 }
 
 // An undefined score is NaN, which JSON writes as null.
@@ -69,7 +82,9 @@ Json evaluation_json(const Evaluation& evaluation) {
             {"row_limit", evaluation.row_limit},
             {"questions", evaluation.questions},
             {"answered", evaluation.answered},
-            {"coverage", share(evaluation.answered, evaluation.questions)}};
+            {"coverage", share(evaluation.answered, evaluation.questions)},
+            {"columns", evaluation.columns},
+            {"skipped", evaluation.skipped}};
   if (!analogies) {
     json["pearson"] = evaluation.pearson;
     json["spearman"] = evaluation.spearman;

@@ -5,11 +5,13 @@ w2v_simd_sources(${packed_kernel})
 
 w2v_component(query
   SOURCES
+    columns.cpp
     evaluate.cpp
     lookup.cpp
     neighbours.cpp
     questions.cpp
     search.cpp
+    sheet.cpp
     ${cosine_kernel}
     ${packed_kernel}
   LINK PkgConfig::highway)

@@ -168,14 +168,21 @@ void score_analogies(const Questions& questions, const AskedWords& asked, Matrix
 }  // namespace
 
 Evaluation Model::evaluate(const std::filesystem::path& file, std::size_t row_limit) const {
+  return evaluate_columns(file, {}, row_limit);
+}
+
+Evaluation Model::evaluate_columns(const std::filesystem::path& file,
+                                   const std::vector<std::string>& columns,
+                                   std::size_t row_limit) const {
   const auto on_cpu = [](const Analogies& analogies) { return best_analogy_rows(analogies); };
-  return w2v::evaluate(*this, file, on_cpu, row_limit);
+  return w2v::evaluate(*this, file, on_cpu, row_limit, columns);
 }
 
 Evaluation evaluate(const Model& model, const std::filesystem::path& file,
-                    const AnswerAnalogies& answer, std::size_t row_limit) {
+                    const AnswerAnalogies& answer, std::size_t row_limit,
+                    std::span<const std::string> columns) {
   if (row_limit == 0) throw UsageError("the row limit must be 1 or more");
-  const Questions questions = read_questions(open_source(file));
+  const Questions questions = read_questions(open_source(file), columns);
   const ScoredRows rows(model, row_limit);
   const AskedWords asked(rows, questions);
 
@@ -183,7 +190,10 @@ Evaluation evaluate(const Model& model, const std::filesystem::path& file,
                     .row_limit = row_limit,
                     .accuracy = undefined_score,
                     .pearson = undefined_score,
-                    .spearman = undefined_score};
+                    .spearman = undefined_score,
+                    .file_columns = questions.width,
+                    .skipped = questions.skipped};
+  for (const std::size_t column : questions.columns) result.columns.push_back(column + 1);
   if (questions.pairs.empty()) {
     score_analogies(questions, asked, rows.table(), answer, result);
   } else {

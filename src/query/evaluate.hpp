@@ -9,6 +9,7 @@ using AnswerAnalogies = std::function<std::vector<std::uint32_t>(const Analogies
 
 /// `Model::evaluate`.
 Evaluation evaluate(const Model& model, const std::filesystem::path& file,
-                    const AnswerAnalogies& answer, std::size_t row_limit = Model::usual_row_limit);
+                    const AnswerAnalogies& answer, std::size_t row_limit = Model::usual_row_limit,
+                    std::span<const std::string> columns = {});
 
 }  // namespace w2v

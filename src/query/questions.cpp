@@ -2,176 +2,120 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
-#include <span>
-#include <tuple>
 
-#include "base/lines.hpp"
 #include "base/quoting.hpp"
-#include "base/units.hpp"
+#include "query/columns.hpp"
 #include "text/words.hpp"
 
 namespace w2v {
 namespace {
 
-using Fields = std::vector<std::string>;
+constexpr const char* mend_it = "mend it, or put '# ' in front";
 
-/// Takes a field in CSV's quotes off the front of `text`, if one is there.
-std::optional<std::string> take_quoted(std::string_view& text, char separator) {
-  if (!text.starts_with('"')) return std::nullopt;
-  std::string field;
-  std::size_t at = 1;
-  for (; at < text.size(); ++at) {
-    if (text[at] == '"' && !text.substr(++at).starts_with('"')) {
-      if (at < text.size() && text[at] != separator && !is_blank(text[at])) break;
-      text.remove_prefix(at);
-      return field;
-    }
-    field += text[at];
-  }
-  return std::nullopt;
-}
-
-/// Empty fields are dropped. The separator ' ' stands for any white space.
-Fields split_fields(std::string_view text, char separator) {
-  const auto separates = [&](char c) { return separator == ' ' ? is_blank(c) : c == separator; };
-  Fields fields;
-  while (!text.empty()) {
-    if (separates(text[0]) || is_blank(text[0])) {
-      text.remove_prefix(1);
-    } else if (auto field = take_quoted(text, separator)) {
-      if (!field->empty()) fields.push_back(std::move(*field));
-    } else {
-      const std::size_t end = std::find_if(text.begin(), text.end(), separates) - text.begin();
-      fields.emplace_back(trimmed(text.substr(0, end)));
-      text.remove_prefix(end);
-    }
-  }
-  return fields;
-}
-
-std::optional<double> parse_rating(std::string field) {
-  std::replace(field.begin(), field.end(), ',', '.');
-  return parse_real(field);
-}
-
-/// Where a line has its pair. Sets such as SimLex-999 have more columns, and pandas adds an index.
-struct PairLayout {
-  char separator = ' ';
-  std::size_t first_word = 0;
-  std::size_t rating = 0;
-
-  bool operator<(const PairLayout& other) const {
-    return std::tie(rating, first_word, separator) <
-           std::tie(other.rating, other.first_word, other.separator);
-  }
-};
-
-std::optional<PairLayout> pair_layout(std::string_view line) {
-  for (const char separator : {'\t', ';', ',', ' '}) {
-    const Fields fields = split_fields(line, separator);
-    for (std::size_t column = 2; column < fields.size(); ++column) {
-      if (!parse_rating(fields[column])) continue;
-      return PairLayout{separator, column > 2 && parse_rating(fields[0]) ? 1U : 0U, column};
-    }
-  }
-  return std::nullopt;
-}
-
-/// The layout of most lines, unless more of them are four plain words.
-std::optional<PairLayout> usual_pair_layout(std::span<const Line> lines) {
-  std::map<PairLayout, std::size_t> votes;
-  std::size_t analogies = 0;
-  for (const Line& line : lines) {
-    if (const auto layout = pair_layout(line.text)) {
-      ++votes[*layout];
-    } else if (split_fields(line.text, ' ').size() == 4) {
-      ++analogies;
-    }
-  }
-  const auto usual = std::max_element(
-      votes.begin(), votes.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
-  if (usual == votes.end() || usual->second < analogies) return std::nullopt;
-  return usual->first;
-}
-
-Questions read_pairs(const Source& source, std::span<const Line> lines, PairLayout layout) {
-  constexpr std::ptrdiff_t most_header_lines = 8;
-  Questions questions;
-  bool rows_began = false;  // after any titles, and one header that names every column
-  bool all_four_numbers = true;
-  for (const Line& line : lines) {
-    Fields fields = split_fields(line.text, layout.separator);
-    if (fields.empty()) continue;
-    const bool is_full = layout.rating - layout.first_word < fields.size();
-    const bool may_be_header = !rows_began && &line - lines.data() < most_header_lines;
-    rows_began = rows_began || is_full;
-    const auto rating =
-        layout.rating < fields.size() ? parse_rating(fields[layout.rating]) : std::nullopt;
-    if (!rating) {
-      if (may_be_header) continue;
-      source.fail("line {} is {}, not two words and a rating; mend it, or put # in front",
-                  line.number, in_quotes(line.text));
-    }
-    all_four_numbers = all_four_numbers && fields.size() == 4 &&
-                       std::all_of(fields.begin(), fields.end(), parse_rating);
-    questions.pairs.push_back(
-        {{fields[layout.first_word], fields[layout.first_word + 1]}, *rating});
-  }
-  if (all_four_numbers) {
-    source.fail(
-        "its lines of four numbers could be analogies or rated pairs; start analogies with a line "
-        "such as ': items', or keep three columns for pairs");
-  }
-  return questions;
+/// "#tag" may be a word. Such a line is a comment only if it fits no question.
+bool is_comment(const Line& line) {
+  return line.text.starts_with('#') && (line.text.size() == 1 || is_blank(line.text[1]) ||
+                                        line.text[1] == '#' || !is_utf8(line.text));
 }
 
 bool starts_section(const Line& line) {
   return line.text.starts_with(": ") ||
-         (line.text.starts_with(':') && split_fields(line.text, ' ').size() == 1);
+         (line.text.starts_with(':') && split_cells(line.text, ' ').size() == 1);
 }
 
-Questions read_analogies(const Source& source, std::span<const Line> lines) {
+/// Four words to a line, as Mikolov's are.
+Questions read_plain_analogies(const Source& source, std::span<const Line> lines) {
   Questions questions;
   for (const Line& line : lines) {
     if (starts_section(line)) {
       questions.sections.emplace_back(trimmed(line.text.substr(1)));
       continue;
     }
-    const Fields words = split_fields(line.text, ' ');
-    if (line.text.starts_with('#') && (words.size() != 4 || words[0] == "#")) continue;
+    const Cells words = split_cells(line.text, ' ');
+    if (words.size() != 4 && line.text.starts_with('#')) continue;
     if (words.size() != 4) {
-      source.fail("line {} is {}, not the four words of an analogy{}; mend it, or put # in front",
-                  line.number, in_quotes(line.text),
-                  questions.sections.empty() ? " or two words and a rating" : "");
+      source.fail("line {} is {}, not the four words of an analogy; {}", line.number,
+                  in_quotes(line.text), mend_it);
     }
     if (questions.sections.empty()) questions.sections.emplace_back("analogies");
     questions.analogies.push_back(
         {{words[0], words[1], words[2], words[3]}, questions.sections.size() - 1});
   }
-  if (questions.analogies.empty()) source.fail("it has no analogies or rated word pairs");
   return questions;
+}
+
+Questions read_sheet(const Source& source, const Sheet& sheet, const Columns& columns) {
+  const std::vector<std::size_t>& used = columns.used;
+  const bool has_pairs = used.size() == 3;
+  Questions questions{.columns = used, .width = sheet.width};
+  std::map<std::string_view, std::size_t> sections;
+  for (const Sheet::Row& row : std::span(sheet.rows).subspan(columns.first_row)) {
+    const auto cell = [&](std::size_t i) { return std::string(row[used[i]]); };
+    const bool has_gap = std::ranges::any_of(used, [&](std::size_t c) { return row[c].empty(); });
+    const std::optional<double> rating = parse_rating(cell(2));
+    // Where spaces part the cells, one more or fewer moves all that follow.
+    const bool is_shifted =
+        sheet.separator == ' ' && (has_gap || (!has_pairs && row.cells.size() != sheet.width));
+    if (is_shifted || has_gap || (has_pairs && !rating)) {
+      if (row.line.text.starts_with('#')) continue;
+      if (has_gap && !is_shifted) {
+        ++questions.skipped;
+        continue;
+      }
+      source.fail("line {} is {}, not {}; {}", row.line.number, in_quotes(row.line.text),
+                  has_pairs ? "two words and a rating" : "the four words of an analogy", mend_it);
+    }
+    if (has_pairs) {
+      questions.pairs.push_back({{cell(0), cell(1)}, rating.value_or(0)});
+      continue;
+    }
+    const std::string_view name = columns.section ? row[*columns.section] : "analogies";
+    const auto [section, is_new] = sections.try_emplace(name, sections.size());
+    if (is_new) questions.sections.emplace_back(name);
+    questions.analogies.push_back({{cell(0), cell(1), cell(2), cell(3)}, section->second});
+  }
+  return questions;
+}
+
+Questions read_lines(const Source& source, std::span<const Line> lines,
+                     std::span<const std::string> columns) {
+  if (columns.empty() && std::ranges::any_of(lines, starts_section)) {
+    return read_plain_analogies(source, lines);
+  }
+  const Sheet sheet(source.bytes, lines);
+  if (sheet.rows.empty()) return {};
+  if (sheet.width < 3) {
+    const Line& line = std::ranges::find(sheet.rows, sheet.width, [](const Sheet::Row& row) {
+                         return row.cells.size();
+                       })->line;
+    source.fail(
+        "line {} is {}, not the four words of an analogy or two words and a rating{}", line.number,
+        in_quotes(line.text),
+        sheet.width == 2 ? "; from related pairs, as BATS has, make a line of every two" : "");
+  }
+  return read_sheet(source, sheet, find_columns(source, sheet, columns));
 }
 
 }  // namespace
 
-Questions read_questions(const Source& file) {
+Questions read_questions(const Source& file, std::span<const std::string> columns) {
+  if (!columns.empty() && columns.size() != 3 && columns.size() != 4) {
+    throw UsageError(
+        "--columns takes three columns, for two words and a rating, or four for an analogy");
+  }
   const Source source = as_utf8(file);
-  const std::vector<Line> lines = lines_of(source.bytes);
-  std::vector<Line> uncommented;
+  std::vector<Line> lines = lines_of(source.bytes);
+  std::erase_if(lines, is_comment);
   for (const Line& line : lines) {
-    if (line.text.starts_with('#')) continue;
     if (!is_utf8(line.text) || line.text.find('\0') != std::string_view::npos) {
       source.fail("line {} is not UTF-8 text; save the file as UTF-8", line.number);
     }
-    uncommented.push_back(line);
   }
-  if (std::none_of(lines.begin(), lines.end(), starts_section)) {
-    if (const auto layout = usual_pair_layout(uncommented)) {
-      return read_pairs(source, uncommented, *layout);
-    }
+  Questions questions = read_lines(source, lines, columns);
+  if (questions.analogies.empty() && questions.pairs.empty()) {
+    source.fail("it has no analogies or rated word pairs");
   }
-  return read_analogies(source, lines);
+  return questions;
 }
 
 }  // namespace w2v

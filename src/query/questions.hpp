@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,13 @@ struct Questions {
   std::vector<std::string> sections;
   std::vector<Analogy> analogies;
   std::vector<Pair> pairs;
+  std::vector<std::size_t> columns{0, 1, 2, 3};  ///< Those that were read, of `width`.
+  std::size_t width = 4;
+  std::size_t skipped = 0;  ///< Rows with an empty cell in one of them.
 };
 
 /// Tells the kind from the content. A line that fits neither is an error, unless it is a comment
-/// or a header, since skipping it would change the score unseen.
-Questions read_questions(const Source& file);
+/// or a header, since skipping it would change the score unseen. For `columns`, see `find_columns`.
+Questions read_questions(const Source& file, std::span<const std::string> columns = {});
 
 }  // namespace w2v

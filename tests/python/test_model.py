@@ -120,3 +120,10 @@ def test_to_gensim_without_gensim(model, monkeypatch):
 def test_errors(model, call, error, message):
     with pytest.raises(error, match=message):
         call(model)
+
+
+def test_evaluate_takes_columns(model, tmp_path):
+    path = tmp_path / "raters.csv"
+    path.write_text("x,y,p,q,r\nking,king,1,9,4\nking,man,7,2,5\nman,,3,3,8\n")
+    score = model.evaluate(path, columns=[1, 2, "q"])
+    assert (score.columns, score.skipped, score.pearson) == ([1, 2, 4], 1, pytest.approx(1))

@@ -2,6 +2,7 @@
 
 #include "support/models.hpp"
 #include "support/test.hpp"
+#include "w2v/error.hpp"
 
 namespace w2v::test {
 namespace {
@@ -47,7 +48,17 @@ TEST_CASE("pair files are read however they are laid out") {
       "man,\"a, \"\"b\"\"\",1,4,4\n",
       "Our "
       "ratings\nw1;w2;score\n\"man\";\"man\";\"9,5\"\nman;king;4\n;;\nman;strasse;4,0\nman;x;1\n",
-      ",a,b,pos,score\n0,man,man,N,9.5\n1,man,king,N,4\n2,man,strasse,N,4\n3,man,x,N,1\n");
+      ",a,b,pos,score\n0,man,man,N,9.5\n1,man,king,N,4\n2,man,strasse,N,4\n3,man,x,N,1\n",
+      "id\tword1\tword2\tscore\np1\tman\tman\t9."
+      "5\np2\tman\tking\t4\np3\tman\tstrasse\t4\np4\tman\tx\t1\n",
+      "Pair,,Judged\nword1,word2,score\nman,man,9.5\nman,king,4\nman,strasse,4\nman,x,1\n",
+      "p1 man man 9.5\np2 man king 4\np3 man strasse 4\np4 man x 1\n",
+      "\tSD\tSimilarity\tWord 2\tWord "
+      "1\n0\t1\t9.5\tman\tman\n1\t2\t4\tking\tman\n2\t3\t4\tstrasse\tman\n3\t7\t1\tx\tman\n",
+      "w1 w2 sim\n1 man man 9.5\n2 man king 4\n3 man strasse 4\n4 man x 1\n",
+      "man,man,9,10,9.5\nman,king,7,1,4\nman,strasse,2,6,4\nman,x,2,0,1\n",
+      "man\t\tman\t9.5\nman\tking\t\t4\n\tman\tstrasse\t4\nman\tx\t1\n",
+      "#ratings of ours\nman man 9.5\nman king 4\n# man queen 3\nman strasse 4\n#tag man 1\n");
   CAPTURE(text);
   const Evaluation pairs = score_of(text);
   CHECK(pairs.kind == Evaluation::Kind::word_pairs);
@@ -56,6 +67,38 @@ TEST_CASE("pair files are read however they are laid out") {
   // SciPy's figures for ratings 9.5, 4, 4 and cosines 1, 0.7071, -0.6.
   CHECK(pairs.pearson == Approx(0.6414329));
   CHECK(pairs.spearman == Approx(0.8660254));
+}
+
+TEST_CASE("a row with an empty cell is skipped and counted, and the columns are named") {
+  const Evaluation pairs =
+      score_of(",w1,w2,score,sd\n0,man,man,9,1\n1,man,king,,2\n2,man,queen,3,1\n3,,,,\n");
+  CHECK(pairs.questions == 2);
+  CHECK(pairs.skipped == 2);
+  CHECK(pairs.columns == std::vector<std::size_t>{2, 3, 4});
+  CHECK(pairs.file_columns == 5);
+}
+
+TEST_CASE("analogies may be a table, whose categories are its sections") {
+  const Evaluation score = score_of(
+      ",type,word1,word2,word3,target\n0,royal,man,king,woman,queen\n"
+      "1,other,man,king,woman,man\n");
+  CHECK(score.accuracy == 0.5);
+  REQUIRE(score.sections.size() == 2);
+  CHECK(score.sections[1].name == "other");
+}
+
+TEST_CASE("columns that are named are followed") {
+  const Model model = model_of({{"a", "b", "c"}, {1, 0, 1, 1, 0, 1}});
+  const TempDir folder;
+  const fs::path file = folder.write("set", "left,right,x,y,z\na,b,1,9,4\na,c,7,2,5\n");
+  CHECK_THROWS_WITH(model.evaluate(file), ContainsSubstring("--columns"));
+  CHECK(model.evaluate_columns(file, {"1", "2", "3"}).pearson == Approx(-1));
+  CHECK(model.evaluate_columns(file, {"Left", "right", "y"}).pearson == Approx(1));
+  CHECK_THROWS_WITH(model.evaluate_columns(file, {"1", "2", "6"}),
+                    ContainsSubstring("no column '6'"));
+  CHECK_THROWS_WITH(model.evaluate_columns(file, {"0", "2", "3"}),
+                    ContainsSubstring("no column '0'"));
+  CHECK_THROWS_AS(model.evaluate_columns(file, {"1", "2"}), UsageError);
 }
 
 TEST_CASE("a correlation of too few or of equal ratings is undefined") {
@@ -70,6 +113,9 @@ TEST_CASE("a line that fits nothing is an error, not a silent skip") {
       {"a b 1\nc d 2\n\ne f high\n", "line 4 is 'e f high'"},
       {"w1,w2,score\na,b,n/a\nc,d,2\n", "line 2 is 'a,b,n/a'"},
       {"a b 1\nc\xe9 d 2\n", "line 2 is not UTF-8"},
+      {"a b 1 5 2\nc d 4 0 6\n", "one rater's"},
+      {"man\tmen/mans\nking\tkings\n", "BATS"},
+      {"a,b,n/a\nc,d,2\ne,f,3\n", "line 1 is 'a,b,n/a'"},
       {"1 2 3 4\n5 6 7 8\n", "could be analogies or rated pairs"},
   }));
   CHECK_THROWS_WITH(score_of(text), ContainsSubstring("set.txt: ") && ContainsSubstring(cause));
