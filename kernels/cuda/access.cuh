@@ -76,6 +76,7 @@ class TableAccess {
   template <int Count>
   W2V_DEVICE void load(Quads<Count>* quads, const RowList<Count>& rows, int first) const {
     const int last_width = stride_ - (first + Tiles - 1) * tile_dims;
+    // NOLINTNEXTLINE(bugprone-branch-clone): one is chosen when compiling, and one when running
     if constexpr (!has_registers) {
       load(quads, rows, first, last_width);
     } else if (last_width < tile_dims) {  // rare

@@ -25,6 +25,16 @@ std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+Json with_schema(const Json& object) {
+  Json document{{"schema", json_schema}};
+  document.update(object);
+  return document;
+}
+
+std::string json_text(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string describe_progress(const Progress& progress, int bar_width) {
   std::string text = progress.stage == Progress::Stage::reading ? "Reading " : "Training";
   if (progress.fraction >= 0) {
@@ -63,18 +73,32 @@ Console::~Console() {
   erase_bar();
 }
 
-void Console::print(std::string_view line) {
+void Console::write(std::string_view text) {
   if (stdout_error_ != 0) return;
   erase_bar();
-  std::fwrite(line.data(), 1, line.size(), stdout);
-  std::fputc('\n', stdout);
+  std::fwrite(text.data(), 1, text.size(), stdout);
   if (std::ferror(stdout) != 0) stdout_failed();
 }
 
+void Console::print(std::string_view line) {
+  write(line);
+  write("\n");
+}
+
 void Console::print_json(const Json& object) {
-  Json document{{"schema", json_schema}};
-  document.update(object);
-  print(document.dump(-1, ' ', false, Json::error_handler_t::replace));
+  print(json_text(with_schema(object)));
+  flush();
+}
+
+void Console::print_json(const Json& object, const std::string& key, std::size_t count,
+                         const std::function<Json(std::size_t)>& item) {
+  Json document = with_schema(object);
+  document[key] = Json::array();
+  const std::string text = json_text(document);
+  const std::size_t inside = text.rfind(']');
+  write(text.substr(0, inside));
+  for (std::size_t i = 0; i < count; ++i) write((i > 0 ? "," : "") + json_text(item(i)));
+  print(text.substr(inside));
   flush();
 }
 

@@ -1,6 +1,7 @@
 // Results go to stdout. Messages and progress go to stderr.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
@@ -36,6 +37,9 @@ class Console : public Observer {
   void print(std::string_view line);
   /// One line of JSON: the fields of `object`, after the schema version.
   void print_json(const Json& object);
+  /// The same with one more field, a list that is too long to be held as JSON.
+  void print_json(const Json& object, const std::string& key, std::size_t count,
+                  const std::function<Json(std::size_t)>& item);
   /// Sends on what has been printed. Throws if stdout cannot take it.
   void flush();
   /// For work that is worth more than what it prints. From now on, if stdout fails, that is only a
@@ -51,6 +55,7 @@ class Console : public Observer {
   bool stop_requested() override;
 
  private:
+  void write(std::string_view text);
   void erase_bar();
   void stdout_failed();
 

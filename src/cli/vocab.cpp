@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/os/terminal.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "w2v/corpus.hpp"
@@ -10,16 +11,14 @@
 namespace w2v::cli {
 namespace {
 
-Json vocabulary_json(const Corpus& corpus) {
-  Json words = Json::array();
-  for (std::size_t row = 0; row < corpus.vocabulary_size(); ++row) {
-    words.push_back({{"word", corpus.word(row)}, {"count", corpus.count(row)}});
-  }
-  return {{"tokens", corpus.tokens()},
-          {"distinct_words", corpus.distinct_words()},
-          {"kept_tokens", corpus.kept_tokens()},
-          {"vocabulary_size", corpus.vocabulary_size()},
-          {"words", std::move(words)}};
+void print_vocabulary_json(const Corpus& corpus, Console& console) {
+  const Json totals{{"tokens", corpus.tokens()},
+                    {"distinct_words", corpus.distinct_words()},
+                    {"kept_tokens", corpus.kept_tokens()},
+                    {"vocabulary_size", corpus.vocabulary_size()}};
+  console.print_json(totals, "words", corpus.vocabulary_size(), [&](std::size_t row) {
+    return Json{{"word", corpus.word(row)}, {"count", corpus.count(row)}};
+  });
 }
 
 void print_vocabulary(const Corpus& corpus, Console& console) {
@@ -28,9 +27,9 @@ void print_vocabulary(const Corpus& corpus, Console& console) {
       fmt::format("Tokens: {} ({} distinct); vocabulary: {}, covering {}",
                   format_count(corpus.tokens()), format_count(corpus.distinct_words()),
                   format_count(corpus.vocabulary_size()), format_count(corpus.kept_tokens())));
-  if (console.settings().json) return console.print_json(vocabulary_json(corpus));
+  if (console.settings().json) return print_vocabulary_json(corpus, console);
   for (std::size_t row = 0; row < corpus.vocabulary_size(); ++row) {
-    console.print(fmt::format("{} {}", corpus.word(row), corpus.count(row)));
+    console.print(fmt::format("{} {}", printable(corpus.word(row)), corpus.count(row)));
   }
 }
 

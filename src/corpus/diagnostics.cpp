@@ -94,8 +94,9 @@ std::string CorpusDiagnostics::describe_lone_tokens(const Census& census,
           ? "its tokens look like lists, so split them"
           : "its lines look like lists: --tokenize words splits them at all punctuation and "
             "lower-cases, or put spaces between the items";
-  return fmt::format("{} of the {} of {} have only one token, and so no context to learn from; {}",
-                     format_count(lone), counted(lines.lines, "line"), subject_, advice);
+  return fmt::format(
+      "{}% of the lines of {} have only one token, and so no context to learn from; {}",
+      100 * lone / lines.lines, subject_, advice);
 }
 
 std::string CorpusDiagnostics::why_empty(const Census& census, const Options& options) const {

@@ -120,6 +120,17 @@ void add_attraction(const std::vector<Affinity>& affinities, float strength, Axi
   }
 }
 
+/// Where vectors have no clusters, exaggerated attraction draws every point into one. So close
+/// together only the shape of the layout matters, and subnormal floats would be very slow.
+void keep_from_vanishing(Axis& axis) {
+  constexpr float least_extent = 1e-6F;
+  const auto [low, high] = std::ranges::minmax(axis.place);
+  if (high - low >= least_extent || high == low) return;
+  const float scale = least_extent / (high - low);
+  for (float& value : axis.place) value *= scale;
+  for (float& value : axis.velocity) value *= scale;
+}
+
 }  // namespace
 
 std::vector<Point> tsne(MatrixView vectors, std::uint64_t seed) {
@@ -134,7 +145,10 @@ std::vector<Point> tsne(MatrixView vectors, std::uint64_t seed) {
     const bool early = step < exaggerated_steps;
     set_repulsion(x, y);
     add_attraction(affinities, early ? early_exaggeration : 1, x, y);
-    for (Axis* axis : {&x, &y}) axis->descend(rate, early ? 0.5F : 0.8F);
+    for (Axis* axis : {&x, &y}) {
+      axis->descend(rate, early ? 0.5F : 0.8F);
+      keep_from_vanishing(*axis);
+    }
   }
   for (std::size_t i = 0; i < points.size(); ++i) points[i] = {x.place[i], y.place[i]};
   return points;

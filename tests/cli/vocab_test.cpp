@@ -17,6 +17,12 @@ TEST_CASE("vocab prints words and counts, as lines or as JSON") {
         "\n");
 }
 
+TEST_CASE("vocab keeps control characters from the terminal") {
+  const TempDir folder;
+  folder.write("text", "a\u009bz");
+  CHECK(run(folder, "w2v vocab text --min-count 1").out == "a\\x9bz 1\n");
+}
+
 TEST_CASE("vocab reads standard input and named pipes") {
   const TempDir folder;
   const std::string text = repeated("a b a\n", 200'000);

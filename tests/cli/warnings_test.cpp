@@ -1,4 +1,6 @@
 // `w2v train` says when its vectors are of no use, and its advice works.
+#include <fmt/format.h>
+
 #include "support/run.hpp"
 
 namespace w2v::test {
@@ -49,10 +51,9 @@ TEST_CASE("lines of one token are pointed out") {
   std::string baskets = words;
   std::string pairs = words;
   for (int i = 0; i < 600; ++i) {
-    const std::string a = "a" + std::to_string(i % 7), b = "b" + std::to_string(i % 5);
-    words += a + line_end;
-    baskets += a + "," + b + line_end;
-    pairs += a + (i % 2 == 0 ? " " + b : "") + line_end;
+    words += fmt::format("a{}{}", i % 7, line_end);
+    baskets += fmt::format("a{},b{}{}", i % 7, i % 5, line_end);
+    pairs += fmt::format("a{}{}{}", i % 7, i % 2 == 0 ? " b" : "", line_end);
   }
   const auto messages = [&](const std::string& text, const std::string& flags = "") {
     dir.write("corpus", text);
@@ -60,7 +61,7 @@ TEST_CASE("lines of one token are pointed out") {
                "w2v train corpus --min-count 1 --sample 0 --dim 4 --device cpu --quiet" + flags)
         .err;
   };
-  const std::string sign = "600 of the 601 lines of corpus have only one token";
+  const std::string sign = "99% of the lines of corpus have only one token";
   CHECK_THAT(messages(words), ContainsSubstring(sign) && ContainsSubstring("put a whole sentence"));
   CHECK_THAT(messages(baskets), ContainsSubstring(sign) && ContainsSubstring("--tokenize words"));
   CHECK(messages(baskets, " --tokenize words").empty());

@@ -53,7 +53,7 @@ TEST_CASE("a GPU writes the same file, also in less memory than the table takes"
   CHECK_THAT(run(dir, all).err, !ContainsSubstring("cuda"));  // too small to repay a card
   for (const std::string cap : {"0", "268000K"}) {
     fs::remove(dir / "gpu.tsv");
-    CHECK_THAT(run(dir, all + " --device cuda --gpu-memory " + cap).err,
+    CHECK_THAT(run(dir, fmt::format("{} --device cuda --gpu-memory {}", all, cap)).err,
                ContainsSubstring("Searching on cuda:0"));
     CHECK((read_file(dir / "gpu.tsv") == read_file(dir / "cpu.tsv")));
   }
