@@ -14,7 +14,7 @@ const std::string held_run =
     "mkfifo out; " + long_run + " > out & exec 3< out; grep -q -m1 'Epoch 1 ' <&3; ";
 
 struct Folder : TempDir {
-  Folder() { write("corpus", Planted{}.text()); }
+  Folder() { write("corpus", Planted{.tokens = 3000}.text()); }
 };
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -34,7 +34,7 @@ TEST_CASE("a signal saves a checkpoint and prints the command that resumes") {
                                                               {"XCPU", SIGXCPU},
                                                               {"ALRM", SIGALRM}}));
   const TempDir dir;
-  dir.write("my corpus", Planted{}.text());
+  dir.write("my corpus", Planted{.tokens = 3000}.text());
   // The pipe holds the run back until the signal has been sent.
   const std::string flags = "'my corpus' --epochs 200 --dim 4 --window 1 --sample 0 --device cpu";
   const Outcome stopped =
