@@ -20,14 +20,15 @@ dependencies:
   - libcublas-dev
   - libcurand-dev
 
-  - bzip2
   - cli11
+  - expat
   - fmt
+  - libarchive
   - libhwy
-  - liblzma-devel
   - libutf8proc
-  - libzip
+  - mecab
   - nlohmann_json
+  - simdjson
   - spdlog>=1.14  # older builds bring a fmt of their own
   - xxhash
   - zlib

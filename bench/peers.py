@@ -2,8 +2,8 @@
 
     python3 bench/peers.py text8.zip --analogies questions-words.txt --pairs wordsim353.tsv
 
-It needs gensim from PyPI, and Debian's fasttext if that is among the trainers. Each time is that of
-a whole process, from the corpus to a saved model. Each repeat uses another seed.
+It needs gensim from PyPI, GNU time, and Debian's fasttext if that is among the trainers. Each time
+is that of a whole process, from the corpus to a saved model. Each repeat uses another seed.
 
 The trainer "older" is another build of w2v, which --older names. --to-quality also finds the fewest
 epochs at which w2v's own defaults match gensim's run, on the analogies and the first file of pairs.
@@ -132,17 +132,22 @@ def score(args: argparse.Namespace, vectors: Path) -> dict[str, float]:
     return scores
 
 
+def run_timed(command: list[str]) -> tuple[float, float]:
+    """The seconds that a process takes, and its peak memory in MB."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        # A child of this process would count this one's memory in its peak.
+        measured = ["/usr/bin/time", "--format=%M", f"--output={peak.name}", *command]
+        start = time.perf_counter()
+        done = subprocess.run(measured, capture_output=True, text=True, check=False)
+        seconds = time.perf_counter() - start
+        if done.returncode != 0:
+            sys.exit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
+        return seconds, int(peak.read()) * 1024 / 1e6
+
+
 def measure(trainer: str, args: argparse.Namespace, seed: int, folder: Path) -> Result:
     command, vectors = command_for(trainer, args, seed, folder)
-    with (folder / "log").open("w+") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status != 0:
-            log.seek(0)
-            sys.exit(f"{trainer} failed:\n{log.read()[-2000:]}")
-    return Result(seconds, usage.ru_maxrss * 1024 / 1e6, score(args, vectors))
+    return Result(*run_timed(command), score(args, vectors))
 
 
 def median_seconds(runs: list[Result]) -> float:

@@ -9,11 +9,9 @@ target_compile_definitions(w2v_test_support
   PUBLIC W2V_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   PRIVATE W2V_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-find_package(BZip2 REQUIRED)
-find_package(LibLZMA REQUIRED)
 add_library(w2v_test_texts OBJECT support/archives.cpp support/texts.cpp)
 target_link_libraries(w2v_test_texts PUBLIC w2v_test_support
-  BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::utf8proc PkgConfig::zip PkgConfig::zstd)
+  PkgConfig::archive ZLIB::ZLIB PkgConfig::utf8proc PkgConfig::zstd)
 target_compile_options(w2v_test_texts PRIVATE -O1)
 
 add_library(w2v_test_main OBJECT support/main.cpp)

@@ -27,18 +27,30 @@ struct MatrixView {
   std::span<const float> row(std::size_t r) const { return {data + r * stride, dim}; }
 };
 
-enum class Format { w2v, word2vec_bin, word2vec_text, glove, npy, safetensors, projector };
+enum class Format {
+  w2v,
+  word2vec_bin,
+  word2vec_text,
+  glove,
+  npy,
+  safetensors,
+  projector,
+  csv,
+  pgvector
+};
 
 /// As --format spells it, such as "word2vec-bin".
 std::string_view format_name(Format format);
 std::optional<Format> format_named(std::string_view name);
-/// "w2v, word2vec-bin, ... or projector".
+/// "w2v, word2vec-bin, ... or pgvector".
 std::string format_names();
 
 struct LoadOptions {
   std::optional<Format> format;  ///< Told from the content if not given.
   /// Checks a .w2v file's vectors against their checksum, which reads all of them.
   bool verify = true;
+  /// Of the words in a file from another tool: any name that iconv knows. By default UTF-8.
+  std::string encoding;
 };
 
 struct SaveOptions {
@@ -110,6 +122,10 @@ class Model {
   /// The settings and history of training. Empty for vectors from other tools.
   const std::map<std::string, std::string>& metadata() const;
 
+  /// The same model, but its searches compare a query with each word's output vector. That finds
+  /// what goes together with it, rather than what is like it. Throws if there are none.
+  Model against_output() const;
+
   /// The `k` words with the largest cosine, best first. The query's own words are left out.
   std::vector<Neighbour> most_similar(std::string_view word, std::size_t k = 10) const;
   /// The same for a sum of unit vectors.
@@ -135,9 +151,11 @@ class Model {
   // For the library's own use.
   explicit Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
   const ModelData& data() const { return *data_; }
+  MatrixView searched_vectors() const { return against_output_ ? output_vectors() : vectors(); }
 
  private:
   std::shared_ptr<const ModelData> data_;
+  bool against_output_ = false;
 };
 
 /// What `convert` wrote.

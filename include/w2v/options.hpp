@@ -14,7 +14,18 @@ namespace w2v {
 enum class Tokenize {
   whitespace,  ///< Tokens are what lies between Unicode white space.
   words,       ///< Lower-cased, with punctuation dropped.
+  ja,          ///< The words of Japanese, as MeCab finds them.
 };
+
+enum class Unicode { nfc, nfkc };
+
+enum class EncodingErrors {
+  automatic,  ///< A few invalid bytes are replaced. With more, the file is refused.
+  strict,     ///< Any is refused.
+  replace,    ///< All are replaced.
+};
+
+enum class CorpusFormat { automatic, text, jsonl, csv, wiki, conllu, events, edges };
 
 /// Each field is the flag of the same name: options.def lists them. Sizes are in bytes and times in
 /// seconds. With no `output` nothing is written, not even a checkpoint. Set fields by name: later

@@ -7,7 +7,7 @@
 namespace w2v {
 
 /// Each use of randomness has a sequence of its own.
-enum class Stream : std::uint32_t { negatives, subsample, shuffle, weights };
+enum class Stream : std::uint32_t { negatives, subsample, shuffle, weights, walks };
 
 struct Bits128 {
   std::uint32_t word[4];

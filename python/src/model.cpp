@@ -2,6 +2,7 @@
 #include <nanobind/ndarray.h>
 
 #include "listener.hpp"
+#include "w2v/neighbours.hpp"
 #include "w2v/plot.hpp"
 
 namespace w2v::python {
@@ -26,10 +27,12 @@ std::optional<Format> parse_format(const std::optional<std::string>& name) {
 }
 
 Model load(const Path& path, const std::optional<std::string>& format, bool verify,
-           nb::handle target) {
+           const std::string& encoding, nb::handle target) {
   Listener listener(target);
   return listener.run([&] {
-    return without_gil([&] { return Model::load(path, {parse_format(format), verify}, listener); });
+    return without_gil([&] {
+      return Model::load(path, {parse_format(format), verify, encoding}, listener);
+    });
   });
 }
 
@@ -42,6 +45,16 @@ void save(const Model& model, const Path& path, const std::optional<std::string>
     without_gil([&] { model.save(path, options, listener); });
     return true;
   });
+}
+
+nb::tuple score_next_item(const Model& model, const Path& file, std::size_t k,
+                          const Options& options, nb::handle target) {
+  Listener listener(target);
+  const NextItemScore score = listener.run([&] {
+    return without_gil([&] { return evaluate_next_item(model, file, k, options, listener); });
+  });
+  return nb::make_tuple(score.k, score.questions, score.answered, score.hits, score.recall,
+                        score.mrr);
 }
 
 }  // namespace
@@ -74,11 +87,13 @@ nb::dict to_dict(const Evaluation& evaluation) {
 }
 
 void bind_model(nb::module_& core) {
-  core.def("load", load, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  core.def("load", load, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
   nb::class_<Model>(core, "Model")
       .def("save", save, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg())
       .def("has",
            [](const Model& model, std::string_view word) { return model.find(word).has_value(); })
+      .def("against_output", &Model::against_output)
+      .def("evaluate_next_item", score_next_item)
       .def("index", &Model::row)
       .def("words",
            [](const Model& model) {

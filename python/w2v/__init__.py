@@ -8,13 +8,14 @@ from w2v._core import version as __version__
 from w2v._errors import Error, UnknownWord, UsageError
 from w2v._model import Model, load
 from w2v._option_types import Options
-from w2v._results import Evaluation, Report, Section
+from w2v._results import Evaluation, NextItemScore, Report, Section
 from w2v._train import train
 
 __all__ = [
     "Error",
     "Evaluation",
     "Model",
+    "NextItemScore",
     "Options",
     "Report",
     "Section",

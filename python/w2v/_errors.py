@@ -22,6 +22,7 @@ class UnknownWord(Error, KeyError):
 
 _KEYWORDS = {f"--{name}": name.replace("-", "_") for name, _, _ in _core.option_list()}
 _KEYWORDS |= {"--preset": "preset", "--input-format": "format", "--format": "format"}
+_KEYWORDS |= {"--against": "against"}
 _SWITCHES = {f"--{name}" for name, value, _ in _core.option_list() if not value}
 
 
@@ -37,4 +38,5 @@ def in_python_terms(message: str) -> str:
         advised = flag in _SWITCHES and not message.startswith(" must be", match.end())
         return _KEYWORDS[flag] + "=True" * advised
 
-    return re.sub(r"(?<![^\s(])(--[a-z][a-z-]*)(?: (\d+(?:\.\d+)?|cpu|words)\b)?", rewrite, message)
+    values = r"\d+(?:\.\d+)?(?!,\d)|cpu|words|ja|text|events|edges|replace"
+    return re.sub(rf"(?<![^\s(])(--[a-z][a-z-]*)(?: ({values})\b)?", rewrite, message)

@@ -8,15 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NoReturn
 
-from w2v import _core
+from w2v import _core, _options
 from w2v._errors import UsageError
 from w2v._listener import Listener
-from w2v._results import Evaluation, Neighbours, StrPath, evaluation_from
+from w2v._option_types import Options
+from w2v._results import Evaluation, Neighbours, NextItemScore, StrPath, evaluation_from
 
 if TYPE_CHECKING:
     import numpy as np
     from gensim.models import KeyedVectors  # type: ignore[import-untyped]
     from numpy.typing import NDArray
+    from typing_extensions import Unpack
 
 _TABLES = ("input", "output", "sum")  # as w2v::SaveOptions::Vectors
 
@@ -86,10 +88,18 @@ class Model:
         return self._core.index(_word(word))
 
     def most_similar(
-        self, words: str | Iterable[str], k: int = 10, *, minus: str | Iterable[str] = ()
+        self,
+        words: str | Iterable[str],
+        k: int = 10,
+        *,
+        minus: str | Iterable[str] = (),
+        against: Literal["input", "output"] = "input",
     ) -> Neighbours:
-        """The `k` words nearest to a word, or to a sum of unit vectors, as (word, cosine)."""
-        return self._core.most_similar(_words(words), _words(minus), _count("k", k))
+        """The `k` words nearest to a word, or to a sum of unit vectors, as (word, cosine).
+
+        `against="output"` finds what goes together with it, rather than what is like it.
+        """
+        return self._searching(against).most_similar(_words(words), _words(minus), _count("k", k))
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> Neighbours:
         """`a` is to `b` as `c` is to what? The best `k` answers, as (word, cosine)."""
@@ -105,6 +115,25 @@ class Model:
         os.stat(path)
         names = columns.split(",") if isinstance(columns, str) else list(map(str, columns))
         return evaluation_from(self._core.evaluate(path, names, _count("restrict", restrict)))
+
+    def evaluate_next_item(
+        self,
+        path: StrPath,
+        k: int = 10,
+        *,
+        against: Literal["input", "output"] = "input",
+        **options: Unpack[Options],
+    ) -> NextItemScore:
+        """How often an item's `k` nearest hold the next one, in held-out sessions.
+
+        The file has a session on each line, or is a table of events, with the options of `train`.
+        """
+        os.stat(path)
+        _options.check_names(options)
+        model, settings = self._searching(against), _options.parse(options)
+        with Listener() as listener:
+            score = model.evaluate_next_item(path, _count("k", k), settings, listener)
+        return NextItemScore(*score)
 
     def save(
         self,
@@ -154,15 +183,23 @@ class Model:
             result.expandos["count"] = self.counts.astype("int64")
         return result
 
+    def _searching(self, table: str) -> _core.Model:
+        if table not in ("input", "output"):
+            raise UsageError(f"against must be input or output, not {table!r}")
+        return self._core.against_output() if table == "output" else self._core
 
-def load(path: StrPath, format: str | None = None, *, verify: bool = True) -> Model:
+
+def load(
+    path: StrPath, format: str | None = None, *, verify: bool = True, encoding: str | None = None
+) -> Model:
     """Reads a model in any format that `save` writes, told by its content unless `format` is given.
 
     A .w2v file is mapped into memory. `verify=False` skips its checksum, which reads all of it.
+    `encoding` is that of the words in a file from another tool, as iconv names it.
     """
     os.stat(path)
     with Listener() as listener:
-        return Model(_core.load(path, format, bool(verify), listener))
+        return Model(_core.load(path, format, bool(verify), encoding or "", listener))
 
 
 def _word(word: object) -> str:

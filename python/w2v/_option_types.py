@@ -39,3 +39,19 @@ class Options(TypedDict, total=False):
     deterministic: bool | None
     carry_counts: bool | None
     forget_after: int | None
+    unicode: str | None
+    lemma: bool | None
+    dictionary: StrPath | None
+    encoding_errors: str | None
+    corpus_format: str | None
+    field: str | None
+    session: str | None
+    item: str | None
+    time: str | None
+    date_format: str | None
+    gap: float | str | None
+    walks: int | None
+    walk_length: int | None
+    p: float | None
+    q: float | None
+    directed: bool | None

@@ -38,6 +38,22 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
+class NextItemScore:
+    """Each question is an item of a session and a different one that follows it.
+
+    `answered` counts those whose two items the model has, and `hits` those where the second is
+    among the `k` nearest to the first. `recall` and `mrr` are means over the answered, or NaN.
+    """
+
+    k: int
+    questions: int
+    answered: int
+    hits: int
+    recall: float
+    mrr: float
+
+
+@dataclass(frozen=True)
 class Report:
     """The state of training: before it, then after each epoch or as `report_every` says.
 

@@ -19,6 +19,7 @@ from w2v._results import Report, StrPath
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_FOR_FILES = ("corpus-format", "field", "session", "item", "encoding-errors")
 _SPLIT_THEM = "give each sentence as a list of tokens: [s.split() for s in sentences]"
 
 
@@ -52,6 +53,10 @@ def train(
             return Model(_core.train_on_paths(paths, settings, listener))
         if settings.get("tokenize") != "whitespace" or settings.get("encoding"):
             raise UsageError("tokenize and encoding concern files; token lists are used as given")
+        for name in _FOR_FILES:
+            if settings.get(name) != _core.Options().get(name):
+                keyword = name.replace("-", "_")
+                raise UsageError(f"{keyword} concerns files; token lists are used as given")
         return Model(_core.train_on_lines(items, settings, listener))
 
 

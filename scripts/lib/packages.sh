@@ -2,7 +2,7 @@
 # Debian and Ubuntu packages. Needs common.sh.
 
 mapfile -t build_packages < <(awk '!/^#/ { print $1 }' "$root/cmake/libraries.txt")
-build_packages+=(cmake g++ ninja-build pkgconf)
+build_packages+=(cmake g++ mecab-ipadic-utf8 ninja-build pkgconf)
 test_packages=(catch2 curl libblas-dev libboost-context-dev libthrust-dev python3)
 
 # The environment of environment.yml brings its own compiler and libraries.

@@ -1,5 +1,6 @@
 w2v_component(base
   SOURCES
+    alias_table.cpp
     lines.cpp
     markup.cpp
     option_table.cpp

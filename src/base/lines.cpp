@@ -37,7 +37,7 @@ std::optional<float> parse_float(std::string_view field) {
 }
 
 std::vector<Line> lines_of(std::string_view text, std::size_t most) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_mark(text);
   const char ending = trimmed(text).find('\n') == std::string_view::npos ? '\r' : '\n';
   std::vector<Line> lines;
   for (std::size_t number = 1; !text.empty() && lines.size() < most; ++number) {

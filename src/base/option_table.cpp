@@ -2,9 +2,11 @@
 #include "base/option_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <sstream>
 
@@ -64,8 +66,8 @@ Codec byte_size(std::uint64_t Options::*field, std::uint64_t least) {
   return codec;
 }
 
-Codec duration(double Options::*field) {
-  Codec codec = ranged(field, "TIME", "a time such as 30s, 5m or 1h", parse_seconds, 1e-3, 1e12);
+Codec duration(double Options::*field, double least) {
+  Codec codec = ranged(field, "TIME", "a time such as 30s, 5m or 1h", parse_seconds, least, 1e12);
   codec.get = [=](const Options& options) { return fmt::format("{}s", options.*field); };
   return codec;
 }
@@ -105,15 +107,19 @@ Codec growing_list(std::vector<T> Options::*field, std::string_view value, char 
           }};
 }
 
-Codec tokenizer_name(Tokenize Options::*field) {
-  return {"MODE", "whitespace or words",
-          [=](Options& options, std::string_view text) {
-            options.*field = text == "words" ? Tokenize::words : Tokenize::whitespace;
-            return text == "words" || text == "whitespace";
-          },
-          [=](const Options& options) -> std::string {
-            return options.*field == Tokenize::words ? "words" : "whitespace";
-          }};
+/// `spellings` are those of the enum's values, in order, with spaces between them.
+template <class Enum>
+Codec one_of(Enum Options::*field, std::string_view value, const char* spellings) {
+  std::istringstream words(spellings);
+  const std::vector<std::string> names(std::istream_iterator<std::string>(words), {});
+  return {
+      value, fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back()),
+      [=](Options& options, std::string_view text) {
+        const auto found = std::find(names.begin(), names.end(), text);
+        if (found != names.end()) options.*field = static_cast<Enum>(found - names.begin());
+        return found != names.end();
+      },
+      [=](const Options& options) { return names.at(static_cast<std::size_t>(options.*field)); }};
 }
 
 Codec device_name(std::string Options::*field) {
@@ -135,6 +141,7 @@ enum class Role {
   model,       // it decides what is learned
   vocabulary,  // the same, and a Corpus heeds it
   reading,     // a Corpus heeds it
+  source,      // the same, and it says what the files are
   run,
 };
 
@@ -144,7 +151,7 @@ struct OptionEntry {
   Codec codec;
   std::string_view help;
 
-  bool reads_corpus() const { return role == Role::vocabulary || role == Role::reading; }
+  bool reads_corpus() const { return role >= Role::vocabulary && role <= Role::source; }
   bool shapes_model() const { return role == Role::vocabulary || role == Role::model; }
 };
 
@@ -173,6 +180,41 @@ const OptionEntry& find_option(std::string_view name) {
   const std::string_view guess = closest_name(name, names);
   throw UsageError(fmt::format("there is no option '{}'{}", name,
                                guess.empty() ? "" : fmt::format("; did you mean '{}'?", guess)));
+}
+
+/// Throws if one of `names` is not at its default.
+void refuse_unused(const Options& options, std::initializer_list<const char*> names,
+                   std::string_view needed) {
+  for (const char* name : names) {
+    if (get_option(options, name) == get_option({}, name)) continue;
+    throw UsageError(fmt::format("--{} goes with {}", name, needed));
+  }
+}
+
+void validate_source(const Options& options) {
+  using enum CorpusFormat;
+  const CorpusFormat format = format_of(options);
+  if (format != edges) {
+    refuse_unused(options, {"walks", "walk-length", "p", "q", "directed"}, "--corpus-format edges");
+  }
+  if (format != events) {
+    refuse_unused(options, {"session", "item", "time"}, "--corpus-format events");
+  } else if (options.session.empty() || options.item.empty()) {
+    throw UsageError("events need --session and --item, each with the name of a column");
+  }
+  if (options.time.empty()) refuse_unused(options, {"gap", "date-format"}, "--time");
+  if (format != automatic && format != jsonl && format != csv && format != edges) {
+    refuse_unused(options, {"field"}, "--corpus-format jsonl, csv or edges");
+  }
+  if (!options.init.empty())
+    return;  // which may bring its tokenizer, and a lemma that went with it
+  if (format == events || format == edges) {
+    refuse_unused(options, {"tokenize"}, "text; items and nodes are used as they are");
+  }
+  if (options.tokenize == Tokenize::ja) return;
+  refuse_unused(options, {"dictionary"}, "--tokenize ja");
+  if (format != conllu)
+    refuse_unused(options, {"lemma"}, "--tokenize ja or --corpus-format conllu");
 }
 
 }  // namespace
@@ -217,11 +259,25 @@ bool is_given(const Options& options, std::string_view name) {
   return options.given.contains(name) || get_option(options, name) != get_option({}, name);
 }
 
+CorpusFormat format_of(const Options& options) {
+  const bool names_events = !options.session.empty() || !options.item.empty();
+  return options.corpus_format == CorpusFormat::automatic && names_events ? CorpusFormat::events
+                                                                          : options.corpus_format;
+}
+
+Options with_defaults_for(CorpusFormat format, Options options) {
+  if (format != CorpusFormat::events && format != CorpusFormat::edges) return options;
+  if (!is_given(options, "sample")) options.sample = 0;
+  if (format == CorpusFormat::edges && !is_given(options, "min-count")) options.min_count = 1;
+  return options;
+}
+
 void validate(const Options& options) {
   Options scratch;
   for (const OptionEntry& entry : option_table()) {
     set_option(scratch, entry.name, entry.codec.get(options));
   }
+  validate_source(options);
   if (options.unk && options.max_vocab == 1) {
     throw UsageError("--max-vocab 1 with --unk leaves room for no word but UNK; raise it");
   }

@@ -11,6 +11,11 @@ namespace w2v {
 /// Whether the user chose its value: see `Options::given`.
 bool is_given(const Options& options, std::string_view name);
 
+/// `corpus_format`, or events if only their columns are named.
+CorpusFormat format_of(const Options& options);
+/// Items and nodes have no stop words to thin out, and every node deserves a vector.
+Options with_defaults_for(CorpusFormat format, Options options);
+
 /// Throws UsageError for the first field that makes no sense.
 void validate(const Options& options);
 

@@ -46,6 +46,16 @@ std::string in_quotes(std::string_view text) {
                      end < text.size() ? "..." : "");
 }
 
+std::string quoted_list(std::span<const std::string> texts) {
+  constexpr std::size_t most = 20;
+  std::string list;
+  for (const std::string& text : texts.first(std::min(most, texts.size()))) {
+    list.append(list.empty() ? "" : ", ").append(in_quotes(text));
+  }
+  if (texts.size() > most) list += " and " + format_count(texts.size() - most) + " more";
+  return texts.empty() ? "nothing" : list;
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }

@@ -1,6 +1,7 @@
 // Users' bytes, made fit for a message or a file. They need not be UTF-8.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,9 @@ std::string percent_unescaped(std::string_view text);
 
 /// For a message: in quotes, valid UTF-8, on one line, and cut short if it is long.
 std::string in_quotes(std::string_view text);
+
+/// For a message: "'a', 'b', 'c'", or the first of many.
+std::string quoted_list(std::span<const std::string> texts);
 
 /// For a message: "1 row", "2,000 rows".
 std::string count_of(std::size_t count, std::string_view noun);

@@ -99,8 +99,9 @@ std::optional<double> parse_seconds(std::string_view text) {
   const auto quantity = parse_quantity(text);
   if (!quantity || quantity->number < 0) return std::nullopt;
   if (quantity->unit.empty() || quantity->unit == "s") return quantity->number;
-  if (quantity->unit == "m") return quantity->number * 60;
+  if (quantity->unit == "m" || quantity->unit == "min") return quantity->number * 60;
   if (quantity->unit == "h") return quantity->number * 3600;
+  if (quantity->unit == "d") return quantity->number * 86'400;
   return std::nullopt;
 }
 

@@ -42,7 +42,8 @@ Command analogy_command() {
           {request->input.path_argument(), word("A", "A word, such as man", request->a),
            word("B", "What goes with it, such as king", request->b),
            word("C", "The word to find a partner for, such as woman", request->c),
-           count_argument("-k", "Answers to print", request->k), request->input.format_argument()},
+           count_argument("-k", "Answers to print", request->k), request->input.format_argument(),
+           request->input.encoding_argument()},
           [request](Console& console) { run_analogy(*request, console); }};
 }
 

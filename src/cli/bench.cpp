@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "base/option_table.hpp"
 #include "base/os/atomic_file.hpp"
 #include "base/os/memory.hpp"
 #include "base/os/threads.hpp"
@@ -103,6 +104,7 @@ void time_rows(const BenchRequest& request, const Corpus& corpus, BenchResults& 
 
 void run_bench(BenchRequest request, Console& console) {
   if (request.threads.empty()) request.threads.push_back(usable_cpus());
+  request.options = with_defaults_for(format_of(request.options), request.options);
   request.options.threads = *std::max_element(request.threads.begin(), request.threads.end());
   for (const auto& file : request.options.eval) InputFile{file};
   if (!request.plot.empty()) {

@@ -38,6 +38,9 @@ struct Command {
 Argument count_argument(std::string names, std::string help, std::size_t& target,
                         std::size_t least = 1);
 
+/// `info` is one of `option_list()`.
+Argument option_argument(Options& options, const OptionInfo& info);
+
 /// Adds --preset, then a flag for each option that `wanted` accepts.
 void add_option_arguments(Command& command, Options& options,
                           const std::function<bool(const OptionInfo&)>& wanted);

@@ -1,6 +1,7 @@
-// w2v eval: scores on files of analogies and of rated word pairs.
+// w2v eval: scores on files of analogies, of rated word pairs, and of held-out sessions.
 #include <fmt/format.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -10,6 +11,8 @@
 #include "cli/commands.hpp"
 #include "cli/model_arguments.hpp"
 #include "cli/results.hpp"
+#include "w2v/error.hpp"
+#include "w2v/neighbours.hpp"
 
 namespace w2v::cli {
 namespace {
@@ -19,6 +22,9 @@ struct EvalRequest {
   std::vector<std::filesystem::path> files;
   std::size_t row_limit = Model::usual_row_limit;
   std::vector<std::string> columns;
+  std::filesystem::path sessions;
+  std::size_t k = 10;
+  Options reading;  ///< For `sessions`.
 };
 
 void print_evaluation(const Evaluation& evaluation, Console& console) {
@@ -33,7 +39,58 @@ void print_evaluation(const Evaluation& evaluation, Console& console) {
   }
 }
 
+Json score_next_item(const Model& model, const EvalRequest& request, Console& console) {
+  const NextItemScore score =
+      evaluate_next_item(model, request.sessions, request.k, request.reading, console);
+  if (!console.settings().json) {
+    console.print(fmt::format("{}: recall@{} {}, MRR {} on {} of {} next items (coverage {})",
+                              printable(request.sessions.filename().string()), score.k,
+                              percentage(score.hits, score.answered),
+                              score.answered > 0 ? fmt::format("{:.3f}", score.mrr) : "n/a",
+                              format_count(score.answered), format_count(score.questions),
+                              percentage(score.answered, score.questions)));
+  }
+  if (score.answered == 0) {
+    console.message(Level::warning, request.sessions.string() +
+                                        ": every pair has an item that is not in the model; for a "
+                                        "table of events, give --session and --item");
+  }
+  return {{"file", request.sessions.string()},
+          {"kind", "next_item"},
+          {"k", score.k},
+          {"against", request.input.against_output ? "output" : "input"},
+          {"questions", score.questions},
+          {"answered", score.answered},
+          {"coverage", static_cast<double>(score.answered) / score.questions},
+          {"hits", score.hits},
+          {"recall", score.recall},
+          {"mrr", score.mrr}};
+}
+
+/// The flags that only --next-item takes.
+void add_session_arguments(Command& command, EvalRequest& request) {
+  std::vector<Argument> arguments{
+      count_argument("-k", "Neighbours among which the next item is sought", request.k),
+      request.input.against_argument()};
+  for (const OptionInfo& info : option_list()) {
+    constexpr std::array wanted{"corpus-format", "field", "session", "item",   "time",
+                                "date-format",   "gap",   "device",  "threads"};
+    if (std::ranges::find(wanted, info.name) != wanted.end())
+      arguments.push_back(option_argument(request.reading, info));
+  }
+  for (Argument& argument : arguments) {
+    argument.set = [&request, set = argument.set, flag = argument.names](const std::string& text) {
+      if (request.sessions.empty()) throw UsageError(flag + " goes with --next-item");
+      set(text);
+    };
+    command.arguments.push_back(argument);
+  }
+}
+
 void run_eval(const EvalRequest& request, Console& console) {
+  if (request.files.empty() && request.sessions.empty()) {
+    throw UsageError("FILE is required: analogies or rated pairs, or sessions with --next-item");
+  }
   const Model model = request.input.load_verified(console);
   Json results = Json::array();
   for (const std::filesystem::path& file : request.files) {
@@ -47,6 +104,7 @@ void run_eval(const EvalRequest& request, Console& console) {
             "{}: every line has a word that is not in the model{}", file.string(),
             request.row_limit < model.size() ? "'s commonest words; raise --restrict" : ""));
   }
+  if (!request.sessions.empty()) results.push_back(score_next_item(model, request, console));
   if (console.settings().json) console.print_json({{"results", results}});
 }
 
@@ -54,15 +112,14 @@ void run_eval(const EvalRequest& request, Console& console) {
 
 Command eval_command() {
   const auto request = std::make_shared<EvalRequest>();
-  return {
+  Command command{
       "eval",
-      "Score a model on analogies and rated word pairs",
+      "Score a model on analogies, rated word pairs or held-out sessions",
       "w2v eval text8.w2v questions-words.txt wordsim353.tsv --restrict 30K",
       {request->input.path_argument(),
        {.names = "FILE",
         .help = "Lines of four words, or of two words and a rating",
         .set = [request](const std::string& path) { request->files.emplace_back(path); },
-        .required = true,
         .repeats = true},
        count_argument("--restrict", "Only the N commonest words count, as questions and as answers",
                       request->row_limit),
@@ -74,8 +131,14 @@ Command eval_command() {
           for (std::string item; std::getline(items, item, ',');)
             request->columns.emplace_back(trimmed(item));
         }},
-       request->input.format_argument()},
+       {"--next-item", "FILE",
+        "Held-out sessions, one a line or as events: how often the next item is near the last",
+        [request](const std::string& path) { request->sessions = path; }},
+       request->input.format_argument(),
+       request->input.encoding_argument()},
       [request](Console& console) { run_eval(*request, console); }};
+  add_session_arguments(command, *request);
+  return command;
 }
 
 }  // namespace w2v::cli

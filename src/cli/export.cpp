@@ -27,7 +27,7 @@ SaveOptions::Vectors vectors_named(const std::string& name) {
 
 void run_export(const ExportRequest& request, Console& console) {
   const auto [format, rows, dim, files] =
-      convert(request.input.path, request.output, {request.input.format}, request.options, console);
+      convert(request.input.path, request.output, request.input.options, request.options, console);
   const std::vector<std::string> names(files.begin(), files.end());
   console.message(Level::info, fmt::format("Wrote {} x {} as {} to {}", format_count(rows), dim,
                                            format_name(format), fmt::join(names, " and ")));
@@ -46,8 +46,8 @@ Command export_command() {
       "Write a model's vectors for another tool",
       "w2v export text8.w2v -o vectors.bin",
       {request->input.path_argument(),
-       output_flag("Ends in .w2v, .bin, .txt, .vec, .npy, .safetensors or .tsv, unless --format is "
-                   "given; add .gz to gzip word2vec or GloVe",
+       output_flag("Ends in .w2v, .bin, .txt, .vec, .npy, .safetensors, .tsv, .csv or .pgvector, "
+                   "unless --format is given; add .gz to gzip it",
                    request->output),
        format_flag("--format", "The format to write", options.format),
        count_argument("--top", "Only the N commonest words; 0 is all", options.top, 0),
@@ -57,7 +57,8 @@ Command export_command() {
         [&options](const std::string& name) { options.vectors = vectors_named(name); }, "input"},
        {"--counts", "PATH", "Also write 'word count' lines here; needs a trained .w2v",
         [&options](const std::string& path) { options.counts = path; }},
-       request->input.format_argument()},
+       request->input.format_argument(),
+       request->input.encoding_argument()},
       [request](Console& console) { run_export(*request, console); }};
 }
 

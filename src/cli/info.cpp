@@ -144,7 +144,7 @@ Command info_command() {
   return {"info",
           "Check a model, and print its shape, settings and history",
           "w2v info text8.w2v",
-          {input->path_argument(), input->format_argument()},
+          {input->path_argument(), input->format_argument(), input->encoding_argument()},
           [input](Console& console) { run_info(*input, console); }};
 }
 

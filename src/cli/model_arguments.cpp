@@ -14,7 +14,31 @@ Argument ModelInput::path_argument() {
 }
 
 Argument ModelInput::format_argument() {
-  return format_flag("--input-format", "MODEL's format, where its content leaves doubt", format);
+  return format_flag("--input-format", "MODEL's format, where its content leaves doubt",
+                     options.format);
+}
+
+Argument ModelInput::encoding_argument() {
+  return {"--encoding", "NAME", "That of MODEL's words, if another tool wrote it; by default UTF-8",
+          [this](const std::string& name) { options.encoding = name; }};
+}
+
+Argument ModelInput::against_argument() {
+  const auto set = [this](const std::string& name) {
+    if (name != "input" && name != "output") {
+      throw UsageError(fmt::format("--against must be input or output, not '{}'", name));
+    }
+    against_output = name == "output";
+  };
+  return {
+      "--against", "WHICH",
+      "Search the input vectors, for what is alike, or the output vectors, for what goes together",
+      set, "input"};
+}
+
+Model ModelInput::load(bool verify, Console& console) const {
+  const Model model = Model::load(path, {options.format, verify, options.encoding}, console);
+  return against_output ? model.against_output() : model;
 }
 
 Argument format_flag(std::string name, const std::string& help, std::optional<Format>& target) {

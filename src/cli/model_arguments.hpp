@@ -13,14 +13,20 @@ namespace w2v::cli {
 /// The model that a command reads.
 struct ModelInput {
   std::filesystem::path path;
-  std::optional<Format> format;
+  LoadOptions options;
+  bool against_output = false;
 
-  Argument path_argument();    ///< The positional MODEL.
-  Argument format_argument();  ///< --input-format.
+  Argument path_argument();      ///< The positional MODEL.
+  Argument format_argument();    ///< --input-format.
+  Argument encoding_argument();  ///< --encoding.
+  Argument against_argument();   ///< --against.
 
   /// For a query, which should not wait for every vector of a .w2v to be checked.
-  Model load_quickly(Console& console) const { return Model::load(path, {format, false}, console); }
-  Model load_verified(Console& console) const { return Model::load(path, {format, true}, console); }
+  Model load_quickly(Console& console) const { return load(false, console); }
+  Model load_verified(Console& console) const { return load(true, console); }
+
+ private:
+  Model load(bool verify, Console& console) const;
 };
 
 /// A flag that takes the name of a format. The names are added to `help`.

@@ -19,6 +19,17 @@ Argument count_argument(std::string names, std::string help, std::size_t& target
   return {std::move(names), "N", std::move(help), set, std::to_string(target)};
 }
 
+Argument option_argument(Options& options, const OptionInfo& info) {
+  return {
+      .names = fmt::format("{}--{}", info.name == "output" ? "-o," : "", info.name),
+      .value = std::string(info.value),
+      .help = std::string(info.help),
+      .set = [&options, &info](const std::string& text) { set_option(options, info.name, text); },
+      .default_text = info.value.empty() ? "" : get_option(options, info.name),
+      .repeats = info.name == "eval" || info.name == "watch",
+  };
+}
+
 void add_option_arguments(Command& command, Options& options,
                           const std::function<bool(const OptionInfo&)>& wanted) {
   // Declared first, so it is set first and explicit flags beat it.
@@ -27,21 +38,13 @@ void add_option_arguments(Command& command, Options& options,
                                [&options](const std::string& name) { options = preset(name); }});
 
   for (const OptionInfo& info : option_list()) {
-    if (!wanted(info)) continue;
-    command.arguments.push_back({
-        .names = fmt::format("{}--{}", info.name == "output" ? "-o," : "", info.name),
-        .value = std::string(info.value),
-        .help = std::string(info.help),
-        .set = [&options, &info](const std::string& text) { set_option(options, info.name, text); },
-        .default_text = info.value.empty() ? "" : get_option(options, info.name),
-        .repeats = info.name == "eval" || info.name == "watch",
-    });
+    if (wanted(info)) command.arguments.push_back(option_argument(options, info));
   }
 }
 
 Argument corpus_argument(std::vector<std::filesystem::path>& paths) {
   return {.names = "CORPUS",
-          .help = "Text files (plain, gzip, bz2, xz, zstd or zip), folders, or - for stdin",
+          .help = "Files, which may be compressed or in archives; folders; or - for stdin",
           .set = [&paths](const std::string& path) { paths.emplace_back(path); },
           .required = true,
           .repeats = true};

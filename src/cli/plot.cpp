@@ -71,7 +71,8 @@ Command plot_command() {
             .repeats = true},
            count_argument("--neighbours", "For each of --words", request->options.neighbours, 0),
            count_argument("--seed", "Another seed gives another layout", request->seed, 0),
-           request->input.format_argument()},
+           request->input.format_argument(),
+           request->input.encoding_argument()},
           [request](Console& console) { run_plot(*request, console); }};
 }
 

@@ -6,6 +6,7 @@
 #include "base/units.hpp"
 #include "cli/answerer.hpp"
 #include "cli/commands.hpp"
+#include "cli/expression.hpp"
 #include "cli/model_arguments.hpp"
 #include "w2v/error.hpp"
 #include "w2v/neighbours.hpp"
@@ -27,7 +28,7 @@ struct SimilarRequest {
 std::vector<std::string> joined_at_signs(const std::vector<std::string>& words) {
   std::vector<std::string> queries;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if ((words[i] == "+" || words[i] == "-") && i > 0 && i + 1 < words.size()) {
+    if (sign_of(words[i]) && i > 0 && i + 1 < words.size()) {
       queries.back() += fmt::format(" {} {}", words[i], words[i + 1]);
       ++i;
     } else {
@@ -92,6 +93,7 @@ Command similar_command() {
             .set = [request](const std::string& word) { request->words.push_back(word); },
             .repeats = true},
            count_argument("-k", "Neighbours for each", request->k),
+           request->input.against_argument(),
            {"--all", "", "Write every word's nearest to the file that -o names, as TSV",
             [request](const std::string& text) { request->all = text == "true"; }},
            {"-o,--output", "PATH", "With --all: the file to write; add .gz to gzip it",
@@ -102,7 +104,8 @@ Command similar_command() {
            option_for_all(*request, "device", "NAME", "auto, cpu, cuda or cuda:N"),
            option_for_all(*request, "threads", "N", "CPU threads; 0 is all"),
            option_for_all(*request, "gpu-memory", "SIZE", "the most to use of a card's; 0 is all"),
-           request->input.format_argument()},
+           request->input.format_argument(),
+           request->input.encoding_argument()},
           [request](Console& console) { run_similar(*request, console); }};
 }
 

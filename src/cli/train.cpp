@@ -143,7 +143,8 @@ std::filesystem::path default_output(const std::vector<std::filesystem::path>& c
   if (!path.has_filename()) path = path.parent_path();
   std::filesystem::path name = path.filename();
   if (std::error_code ignored; !std::filesystem::is_directory(path, ignored)) {
-    for (const char* suffix : {".gz", ".dz", ".bz2", ".xz", ".zst", ".zip"}) {
+    for (const char* suffix :
+         {".gz", ".dz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".lz4", ".lzma"}) {
       if (path.extension() == suffix) name = name.stem();
     }
     name = name.stem();

@@ -38,20 +38,21 @@ std::unique_ptr<const Parent> parent_for_reading(const Options& options) {
   return options.init.empty() ? nullptr : Parent::of_run(options, no_observer());
 }
 
-Reading::Reading(const Options& settings, const Parent* run_parent,
-                 std::vector<std::filesystem::path> sources, std::string subject,
+Reading::Reading(const Options& settings, const Parent* run_parent, CorpusFiles corpus_files,
                  Observer& observer)
-    : options(inherited(checked_for_reading(settings), run_parent, no_observer())),
+    : options(with_defaults_for(format_of(settings), inherited(checked_for_reading(settings),
+                                                               run_parent, no_observer()))),
       parent(run_parent != nullptr && run_parent->keeps_known_words() ? run_parent : nullptr),
-      files(std::move(sources)),
+      keeps_marks(run_parent == nullptr || run_parent->keeps_marks()),
+      source(std::move(corpus_files)),
       plan(options),
       shards(plan),
-      diagnostics(std::move(subject)),
-      supervisor(observer, total_file_size(files)) {}
+      diagnostics(source.subject, options),
+      supervisor(observer, total_file_size(source.files)) {}
 
-Corpus Reading::finish() {
+std::shared_ptr<CorpusData> Reading::choose_words() {
   Vocabulary vocabulary = choose_vocabulary(shards, options, parent, supervisor);
-  diagnostics.conclude(vocabulary, shards.lines, options, supervisor.observer());
+  diagnostics.conclude(vocabulary, shards.lines, supervisor.observer());
 
   auto data = std::make_shared<CorpusData>();
   data->words = std::move(vocabulary.words);
@@ -60,15 +61,22 @@ Corpus Reading::finish() {
   data->distinct_words = vocabulary.census.distinct_words;
   data->kept_tokens = std::reduce(data->counts.begin(), data->counts.end());
   data->options = options;
-  data->sources = files;
+  data->sources = source.files;
   data->waiting = std::move(vocabulary.waiting);
   data->keeps_known_words = parent != nullptr;
+  data->keeps_marks = keeps_marks && options.tokenize == Tokenize::words;
+  return data;
+}
+
+Corpus Reading::finish() {
+  std::shared_ptr<CorpusData> data = choose_words();
   encode_corpus(shards, *data, supervisor);
   return Corpus(std::move(data));
 }
 
 CorpusFiles::CorpusFiles(const std::vector<std::filesystem::path>& paths)
     : files(list_corpus_files(paths)),
+      named(paths.begin(), paths.end()),
       subject(paths[0] == "-" ? "standard input" : paths[0].string()) {
   if (paths.size() > 1) {
     subject = fmt::format("the corpus ({} and {} more)", subject, paths.size() - 1);
@@ -77,9 +85,15 @@ CorpusFiles::CorpusFiles(const std::vector<std::filesystem::path>& paths)
 
 Corpus read_corpus(const CorpusFiles& source, const Options& options, const Parent* parent,
                    Observer& observer) {
-  Reading reading(options, parent, source.files, source.subject, observer);
-  read_files(reading);
-  return reading.finish();
+  Reading reading(options, parent, source, observer);
+  switch (format_of(options)) {
+    case CorpusFormat::events:
+      return read_events(reading);
+    case CorpusFormat::edges:
+      return read_edges(reading);
+    default:
+      return read_texts(reading);
+  }
 }
 
 Corpus Corpus::read(const std::vector<std::filesystem::path>& paths, const Options& options,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,11 +24,18 @@ class EncodedCorpus {
   static constexpr std::uint32_t line_end = 0xffff'ffff;
   using Block = std::span<std::uint32_t, block_capacity>;
 
+  /// Stored text is the same at every visit. Walks follow from the epoch and the seed as well.
+  struct Visit {
+    std::uint64_t block = 0;
+    std::uint64_t epoch = 0;
+    std::uint64_t seed = 0;
+  };
+
   virtual ~EncodedCorpus() = default;
   virtual std::uint64_t blocks() const = 0;
   /// Fills the front of `entries` and returns how many. Any number of threads may call it at once;
   /// it takes no lock. The end of a block always ends a span, with or without a `line_end`.
-  virtual std::size_t read(std::uint64_t block, Block entries) const = 0;
+  virtual std::size_t read(Visit visit, Block entries) const = 0;
 };
 
 class Parent;
@@ -48,7 +56,7 @@ constexpr std::size_t most_waiting_words = 4'000'000;
 struct CorpusData {
   std::vector<std::string> words;
   std::vector<std::uint64_t> counts;
-  std::unique_ptr<const EncodedCorpus> encoded;
+  std::shared_ptr<const EncodedCorpus> encoded;
 
   std::uint64_t tokens = 0;
   std::uint64_t distinct_words = 0;
@@ -61,15 +69,19 @@ struct CorpusData {
   /// With `carry_counts`, the words that got no row. What the parent carried is in their counts.
   std::vector<WordCount> waiting;
   bool keeps_known_words = false;  ///< Those of the parent that it was read for.
+  bool keeps_marks = false;        ///< See `marks_key`.
 };
 
 /// What `Corpus::read` reads.
 struct CorpusFiles {
+  /// None, as for lists of tokens.
+  CorpusFiles() = default;
   /// Expands the folders among `paths`. Throws if a file is missing.
   explicit CorpusFiles(const std::vector<std::filesystem::path>& paths);
 
   std::vector<std::filesystem::path> files;
-  std::string subject;  ///< Names them all in messages.
+  std::set<std::filesystem::path> named;  ///< As opposed to found in a folder.
+  std::string subject = "the corpus";     ///< Names them all in messages.
 };
 
 /// `parent` may be null.

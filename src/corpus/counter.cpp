@@ -55,6 +55,11 @@ void Counter::add(Tokens tokens) {
   if (units_used_ >= longest_passage) end_passage();
 }
 
+void Counter::add_unseen(std::string_view word, std::uint64_t count) {
+  table_.add(WordKey(word), count);
+  if (table_.peak_bytes() > table_bytes_) end_segment();
+}
+
 void Counter::end_passage() {
   if (units_used_ > 0) {
     passage_.has_tokens = true;
@@ -69,7 +74,7 @@ void Counter::end_passage() {
 
 void Counter::end_segment() {
   end_passage();
-  if (segment_.passages.empty()) return;
+  if (segment_.passages.empty() && table_.size() == 0) return;
 
   std::array<std::vector<std::uint32_t>, Segment::partitions> partitions;
   for (std::uint32_t id = 0; id < table_.size(); ++id) {

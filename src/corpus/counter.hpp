@@ -18,6 +18,8 @@ class Counter {
   void move_to(std::uint64_t file, std::uint64_t chunk);
   /// Takes a few hundred tokens at most: memory is checked only between calls.
   void add(Tokens tokens);
+  /// Counts a padded word that the stored text does not have.
+  void add_unseen(std::string_view word, std::uint64_t count);
   /// Hands all that it has to the shards, and gives up its table.
   void end_segment();
 

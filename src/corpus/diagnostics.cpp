@@ -2,50 +2,46 @@
 
 #include <fmt/format.h>
 
+#include "base/option_table.hpp"
+#include "base/quoting.hpp"
 #include "base/units.hpp"
+#include "io/text_stream.hpp"
 #include "w2v/error.hpp"
 
 namespace w2v {
 namespace {
 
-constexpr std::string_view unsegmented_advice =
-    "has few or no spaces between its words; split it into words first, with a segmenter such as "
-    "MeCab for Japanese or jieba for Chinese";
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
-}
-
 std::uint64_t all_tokens(const TextStats& stats) {
   return stats.tokens + stats.overlong_tokens;
 }
 
-/// The offset is left out of converted text, where it is not the file's.
-std::string describe_position(const Document& document, const Chunk& chunk, std::size_t at) {
-  const auto line = chunk.line + std::count(chunk.text.begin(), chunk.text.begin() + at, '\n');
+/// A source that has replaced the bytes itself gives their line as the chunk's.
+std::string describe_invalid(const Document& document, const Chunk& chunk) {
+  const std::size_t at = first_invalid(chunk.text);
+  if (at == chunk.text.size()) return fmt::format("line {}", chunk.line);
   return fmt::format(
-      "line {}{}", line,
-      document.encoding.empty() ? fmt::format(" (byte offset {})", chunk.offset + at) : "");
+      "line {}{}", chunk.line + count_newlines(std::string_view(chunk.text).substr(0, at)),
+      document.offset ? fmt::format(" (byte offset {})", *document.offset + chunk.offset + at)
+                      : "");
 }
 
 [[noreturn]] void refuse_encoding(const DocumentAccount& account, const TextStats& stats) {
   const Document& document = account.document;
   throw Error(fmt::format(
-      "{} is not in {}: {} of {} are invalid, the first at {}; name its encoding with --encoding, "
-      "such as WINDOWS-1252 or SHIFT_JIS",
+      "{} is not in {}: {} of {} are invalid, the first at {}; {}, or get past stray bytes with "
+      "--encoding-errors replace",
       document.name, document.encoding.empty() ? "UTF-8" : document.encoding,
-      format_count(stats.invalid_tokens), counted(all_tokens(stats), "token"),
-      account.first_invalid.description()));
+      format_count(stats.invalid_tokens), count_of(all_tokens(stats), "token"),
+      account.first_invalid.description(), encoding_advice));
 }
 
 }  // namespace
 
 void CorpusDiagnostics::add_chunk(DocumentAccount& account, const Chunk& chunk, Place place,
-                                  TextStats stats, std::size_t first_invalid) {
+                                  const TextStats& stats) {
   const std::string& name = account.document.name;
   const std::string position =
-      stats.invalid_bytes > 0 ? describe_position(account.document, chunk, first_invalid) : "";
-  stats += {.bytes = chunk.elided_bytes, .run_on_bytes = chunk.elided_bytes};
+      stats.invalid_bytes > 0 ? describe_invalid(account.document, chunk) : "";
 
   const std::lock_guard lock(mutex_);
   stats_ += stats;
@@ -55,15 +51,61 @@ void CorpusDiagnostics::add_chunk(DocumentAccount& account, const Chunk& chunk, 
     account.first_invalid.offer(place, position);
     first_invalid_.offer(place, fmt::format("{} of {}", position, name));
   }
+  if (options_.encoding_errors == EncodingErrors::replace) return;
 
   // A file that starts this badly is not read to its end, which could take an hour.
   const bool hopeless =
       stats.invalid_tokens >= 1000 && 2 * stats.invalid_tokens > all_tokens(stats);
   if (chunk.index == 0 && hopeless) refuse_encoding(account, stats);
   if (chunk.last) account.chunks = chunk.index + 1;
-  if (++account.chunks_seen == account.chunks &&
-      1000 * account.stats.invalid_tokens > all_tokens(account.stats)) {
+  const std::uint64_t tolerated =
+      options_.encoding_errors == EncodingErrors::strict ? 0 : all_tokens(account.stats) / 1000;
+  if (++account.chunks_seen == account.chunks && account.stats.invalid_tokens > tolerated) {
     refuse_encoding(account, account.stats);
+  }
+}
+
+void CorpusDiagnostics::add_remark(Level level, std::string_view topic, const Document& document,
+                                   std::string text) {
+  const std::lock_guard lock(mutex_);
+  Remarks& remarks = remarks_.try_emplace(std::string(topic), Remarks{level}).first->second;
+  ++remarks.count;
+  remarks.first.emplace(document.place, std::move(text));
+  if (remarks.first.size() > (level == Level::info ? 1 : 5)) {
+    remarks.first.erase(std::prev(remarks.first.end()));
+  }
+}
+
+void CorpusDiagnostics::add_skipped(const std::string& lacking, const Skipped& skipped,
+                                    const Document& document) {
+  if (skipped.count == 0) return;
+  const std::lock_guard lock(mutex_);
+  auto& [count, first] = skipped_[lacking];
+  count += skipped.count;
+  first.offer({document.place.file, document.place.chunk, skipped.first_line},
+              fmt::format("line {} of {}", skipped.first_line, document.name));
+}
+
+void CorpusDiagnostics::add_unreadable(Place place, std::string why) {
+  add_remark(Level::warning, "unreadable", {.place = place}, "skipped a file: " + why);
+  const std::lock_guard lock(mutex_);
+  first_unreadable_.offer(place, std::move(why));
+}
+
+void CorpusDiagnostics::tell_remarks(Observer& observer) const {
+  for (const auto& [topic, remarks] : remarks_) {
+    const std::uint64_t more = remarks.count - remarks.first.size();
+    for (auto remark = remarks.first.begin(); remark != remarks.first.end(); ++remark) {
+      const bool sums_up = more > 0 && std::next(remark) == remarks.first.end();
+      observer.message(remarks.level, sums_up ? fmt::format("{} (and {} like it)", remark->second,
+                                                            count_of(more, "more file"))
+                                              : remark->second);
+    }
+  }
+  for (const auto& [lacking, skipped] : skipped_) {
+    observer.message(Level::warning, fmt::format("skipped {} with no {}, the first at {}",
+                                                 count_of(skipped.first, "record"), lacking,
+                                                 skipped.second.description()));
   }
 }
 
@@ -80,6 +122,13 @@ void CorpusDiagnostics::add_verified(const std::string& file) {
   verified_file_ = file;
 }
 
+std::string CorpusDiagnostics::unsegmented() const {
+  return subject_ +
+         " has few or no spaces between its words; for Japanese give --tokenize ja, and split "
+         "other "
+         "languages into words first, with a segmenter such as jieba for Chinese";
+}
+
 bool CorpusDiagnostics::lacks_spaces() const {
   return 3 * stats_.run_on_bytes > stats_.bytes;
 }
@@ -88,6 +137,12 @@ std::string CorpusDiagnostics::describe_lone_tokens(const Census& census,
                                                     const LineCensus& lines) const {
   const std::uint64_t lone = lines.lone_tokens;
   if (10 * lone < 9 * lines.lines || 2 * lone <= census.tokens || lacks_spaces()) return "";
+  if (format_of(options_) == CorpusFormat::events) {
+    return fmt::format(
+        "{}% of the sessions of {} have only one event, and so no context to learn from; check "
+        "--session{}",
+        100 * lone / lines.lines, subject_, options_.gap > 0 ? " and --gap" : "");
+  }
   const std::string_view advice =
       2 * census.listing_tokens <= lone ? "put a whole sentence or sequence on each line"
       : stats_.bytes == 0
@@ -99,8 +154,8 @@ std::string CorpusDiagnostics::describe_lone_tokens(const Census& census,
       100 * lone / lines.lines, subject_, advice);
 }
 
-std::string CorpusDiagnostics::why_empty(const Census& census, const Options& options) const {
-  if (lacks_spaces()) return fmt::format("{} {}", subject_, unsegmented_advice);
+std::string CorpusDiagnostics::why_empty(const Census& census) const {
+  if (lacks_spaces()) return unsegmented();
   if (stats_.overlong_tokens > 0 && census.tokens == 0) {
     return fmt::format("{} has no token of {} bytes or fewer; split it into words first", subject_,
                        format_count(longest_token));
@@ -112,15 +167,19 @@ std::string CorpusDiagnostics::why_empty(const Census& census, const Options& op
   return fmt::format(
       "--min-count {} leaves the vocabulary empty: the commonest word of {} occurs {}; lower "
       "--min-count or use more text",
-      options.min_count, subject_, counted(census.highest_count, "time"));
+      options_.min_count, subject_, count_of(census.highest_count, "time"));
 }
 
 void CorpusDiagnostics::conclude(const Vocabulary& vocabulary, const LineCensus& lines,
-                                 const Options& options, Observer& observer) const {
+                                 Observer& observer) const {
+  if (!has_readable_ && !first_unreadable_.description().empty()) {
+    throw Error(first_unreadable_.description());
+  }
+  tell_remarks(observer);
   const Census& census = vocabulary.census;
   const std::string lone_tokens = describe_lone_tokens(census, lines);
   if (vocabulary.words.empty()) {
-    throw Error(why_empty(census, options) + (lone_tokens.empty() ? "" : ". Also, " + lone_tokens));
+    throw Error(why_empty(census) + (lone_tokens.empty() ? "" : ". Also, " + lone_tokens));
   }
 
   if (verified_files_ > 0) {
@@ -132,20 +191,20 @@ void CorpusDiagnostics::conclude(const Vocabulary& vocabulary, const LineCensus&
   }
   if (stats_.invalid_bytes > 0) {
     observer.message(Level::warning, fmt::format("replaced {} with U+FFFD, the first at {}",
-                                                 counted(stats_.invalid_bytes, "invalid byte"),
+                                                 count_of(stats_.invalid_bytes, "invalid byte"),
                                                  first_invalid_.description()));
   }
   if (stats_.overlong_tokens > 0) {
     observer.message(Level::warning,
                      fmt::format("skipped {} of over {} bytes, the first in {}",
-                                 counted(stats_.overlong_tokens, "token"),
+                                 count_of(stats_.overlong_tokens, "token"),
                                  format_count(longest_token), first_overlong_.description()));
   }
   if (lacks_spaces()) {
-    observer.message(Level::warning, fmt::format("{} {}", subject_, unsegmented_advice));
+    observer.message(Level::warning, unsegmented());
   }
   if (!lone_tokens.empty()) observer.message(Level::warning, lone_tokens);
-  const bool split_here = stats_.bytes > 0 && options.tokenize == Tokenize::whitespace;
+  const bool split_here = stats_.bytes > 0 && options_.tokenize == Tokenize::whitespace;
   const double punctuated = 100.0 * census.punctuated_tokens / census.tokens;
   if (split_here && punctuated > 3) {
     observer.message(Level::warning,

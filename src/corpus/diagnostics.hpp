@@ -1,12 +1,12 @@
 // What the user should hear about a corpus: notes, warnings, and reasons to refuse it.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 
 #include "corpus/vocabulary.hpp"
-#include "io/documents.hpp"
 #include "text/chunker.hpp"
 #include "text/tokenizer.hpp"
 
@@ -27,6 +27,15 @@ class Earliest {
   std::string description_;
 };
 
+/// One text: a file, or a member of an archive.
+struct Document {
+  std::string name;
+  std::string encoding;  ///< What it is converted from. Empty if it is taken as UTF-8.
+  Place place;           ///< Where it starts.
+  /// Where its first chunk lies in it. Nothing unless its chunks are its own bytes.
+  std::optional<std::uint64_t> offset;
+};
+
 /// A document's totals, as its chunks come in. Only CorpusDiagnostics changes it.
 struct DocumentAccount {
   Document document;
@@ -36,31 +45,58 @@ struct DocumentAccount {
   std::optional<std::uint64_t> chunks;
 };
 
+/// Records that gave nothing to train on.
+struct Skipped {
+  void add(std::uint64_t line) { first_line = count++ == 0 ? line : first_line; }
+
+  std::uint64_t count = 0;
+  std::uint64_t first_line = 0;
+};
+
 /// Any thread may add to it.
 class CorpusDiagnostics {
  public:
   /// `subject` names the whole corpus in messages.
-  explicit CorpusDiagnostics(std::string subject) : subject_(std::move(subject)) {}
+  CorpusDiagnostics(std::string subject, const Options& options)
+      : subject_(std::move(subject)), options_(options) {}
 
   /// Throws once it is clear that the document is in another encoding.
-  void add_chunk(DocumentAccount& account, const Chunk& chunk, Place place, TextStats stats,
-                 std::size_t first_invalid);
+  void add_chunk(DocumentAccount& account, const Chunk& chunk, Place place, const TextStats& stats);
+  /// Of the remarks on one topic, only the first few are shown.
+  void add_remark(Level level, std::string_view topic, const Document& document, std::string text);
+  /// `lacking` is what the records had none of.
+  void add_skipped(const std::string& lacking, const Skipped& skipped, const Document& document);
+  /// For a file among others that is of no use. It is an error if no document was of use.
+  void add_unreadable(Place place, std::string why);
+  void add_readable() { has_readable_ = true; }
   /// For a line that came as tokens. Lines count from 1.
   void add_line(std::uint64_t line, const TextStats& stats);
   void add_verified(const std::string& file);
 
   /// Throws if there is nothing to train on. Otherwise tells `observer` what was found.
-  void conclude(const Vocabulary& vocabulary, const LineCensus& lines, const Options& options,
-                Observer& observer) const;
+  void conclude(const Vocabulary& vocabulary, const LineCensus& lines, Observer& observer) const;
 
  private:
+  struct Remarks {
+    Level level;
+    std::uint64_t count = 0;
+    std::multimap<Place, std::string> first;
+  };
+
+  void tell_remarks(Observer& observer) const;
+  std::string unsegmented() const;
   bool lacks_spaces() const;
   /// Empty unless nearly every line has one token.
   std::string describe_lone_tokens(const Census& census, const LineCensus& lines) const;
-  std::string why_empty(const Census& census, const Options& options) const;
+  std::string why_empty(const Census& census) const;
 
   std::string subject_;
+  const Options& options_;
   std::mutex mutex_;
+  std::map<std::string, Remarks, std::less<>> remarks_;
+  std::map<std::string, std::pair<std::uint64_t, Earliest>> skipped_;
+  Earliest first_unreadable_;
+  std::atomic<bool> has_readable_ = false;
   TextStats stats_;
   Earliest first_invalid_;
   Earliest first_overlong_;

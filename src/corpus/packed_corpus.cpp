@@ -9,9 +9,9 @@ using BlockUnits = std::array<packed::Unit, 2 * EncodedCorpus::block_capacity>;
 
 }  // namespace
 
-std::size_t PackedCorpus::read(std::uint64_t block, Block entries) const {
+std::size_t PackedCorpus::read(Visit visit, Block entries) const {
   Extent extent;
-  index_.read(block * sizeof extent, std::span(&extent, 1));
+  index_.read(visit.block * sizeof extent, std::span(&extent, 1));
   BlockUnits units;
   const std::size_t size = extent.size / sizeof(packed::Unit);
   rows.read(extent.offset, std::span(units).first(size));

@@ -13,7 +13,7 @@ class PackedCorpus final : public EncodedCorpus {
       : rows(plan.spool_bytes), index_(plan.spool_bytes / 8) {}
 
   std::uint64_t blocks() const override { return index_.size() / sizeof(Extent); }
-  std::size_t read(std::uint64_t block, Block entries) const override;
+  std::size_t read(Visit visit, Block entries) const override;
 
   /// Adds blocks that are in `rows` already.
   void add_blocks(std::span<const Extent> extents) { index_.append(extents); }

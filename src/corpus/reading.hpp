@@ -14,24 +14,30 @@ namespace w2v {
 std::unique_ptr<const Parent> parent_for_reading(const Options& options);
 
 struct Reading {
-  /// `sources` are the files to read, if any. Throws UsageError for senseless options.
-  /// `run_parent` may be null, and must outlive it.
-  Reading(const Options& settings, const Parent* run_parent,
-          std::vector<std::filesystem::path> sources, std::string subject, Observer& observer);
+  /// Throws UsageError for senseless options. `run_parent` may be null, and must outlive it.
+  Reading(const Options& settings, const Parent* run_parent, CorpusFiles corpus_files,
+          Observer& observer);
 
-  /// Chooses the vocabulary and encodes the text, once the shards are complete.
+  /// Once the shards are complete: all that training needs, but for the encoded text.
+  std::shared_ptr<CorpusData> choose_words();
+  /// The same, and the text that the shards hold.
   Corpus finish();
 
   const Options options;
   const Parent* const parent;  ///< Null unless its words are to be kept.
-  const std::vector<std::filesystem::path> files;
+  const bool keeps_marks;
+  const CorpusFiles source;
   const MemoryPlan plan;
   CountShards shards;
   CorpusDiagnostics diagnostics;
   Supervisor supervisor;
 };
 
-/// Completes the shards from `reading.files`, which are tokenized `chunk_size` bytes at a time.
-void read_files(Reading& reading, std::size_t chunk_size = 256 << 10);
+/// Text, in any of its formats. It is tokenized about `chunk_size` bytes at a time.
+Corpus read_texts(Reading& reading, std::size_t chunk_size = 256 << 10);
+/// An event log: each session is a line of items.
+Corpus read_events(Reading& reading);
+/// An edge list: each walk is a line of nodes.
+Corpus read_edges(Reading& reading);
 
 }  // namespace w2v

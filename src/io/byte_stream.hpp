@@ -25,6 +25,20 @@ class ByteStream {
   }
 };
 
+class ViewStream final : public ByteStream {
+ public:
+  explicit ViewStream(std::string_view bytes) : rest_(bytes) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    const std::size_t count = rest_.copy(buffer.data(), buffer.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
 /// A stream whose next bytes can be looked at before they are taken.
 class Lookahead final : public ByteStream {
  public:
@@ -35,7 +49,7 @@ class Lookahead final : public ByteStream {
     while (ahead_.size() < least && !ended_) {
       const std::size_t kept = ahead_.size();
       buffer_.erase(0, taken_);
-      buffer_.resize(std::max(least, refill_size));
+      buffer_.resize(std::max({least, refill_size, buffer_.size()}));
       const std::size_t count = source_.read(std::span(buffer_).subspan(kept));
       ended_ = count == 0;
       ahead_ = {buffer_.data(), kept + count};

@@ -1,9 +1,7 @@
 #include "io/decompress.hpp"
 
 #define ZLIB_CONST
-#include <bzlib.h>
 #include <fmt/format.h>
-#include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -16,10 +14,8 @@
 namespace w2v {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::size_t signature_size = 10;
-constexpr int largest_window_log = 31;  // what `zstd --long=31` needs, and more than any xz preset
+constexpr int largest_window_log = 31;  // what `zstd --long=31` needs
 
 /// What one call into a library did.
 struct Step {
@@ -28,17 +24,6 @@ struct Step {
   std::size_t produced;
   Outcome outcome;
 };
-
-/// Calls one of the libraries that share zlib's way of passing buffers.
-template <class Stream, class Call>
-Step step_like_zlib(Stream& stream, std::string_view in, std::span<char> out, Call call) {
-  stream.next_in = reinterpret_cast<decltype(stream.next_in)>(const_cast<char*>(in.data()));
-  stream.avail_in = in.size();
-  stream.next_out = reinterpret_cast<decltype(stream.next_out)>(out.data());
-  stream.avail_out = out.size();
-  const Step::Outcome outcome = call();
-  return {in.size() - stream.avail_in, out.size() - stream.avail_out, outcome};
-}
 
 void require_memory(bool allocated) {
   if (!allocated) throw std::bad_alloc();
@@ -57,62 +42,19 @@ struct GzipMember {
   bool has_checksum() const { return true; }
 
   Step step(std::string_view in, std::span<char> out) {
-    return step_like_zlib(stream, in, out, [&] {
-      const int status = inflate(&stream, Z_NO_FLUSH);
-      if (status == Z_MEM_ERROR) return Step::needs_memory;
-      if (status == Z_STREAM_END) return Step::member_ended;
-      return status == Z_OK || status == Z_BUF_ERROR ? Step::going : Step::corrupt;
-    });
+    stream.next_in = reinterpret_cast<const Bytef*>(in.data());
+    stream.avail_in = in.size();
+    stream.next_out = reinterpret_cast<Bytef*>(out.data());
+    stream.avail_out = out.size();
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    return {in.size() - stream.avail_in, out.size() - stream.avail_out,
+            status == Z_OK || status == Z_BUF_ERROR ? Step::going
+            : status == Z_STREAM_END                ? Step::member_ended
+            : status == Z_MEM_ERROR                 ? Step::needs_memory
+                                                    : Step::corrupt};
   }
 
   z_stream stream{};
-};
-
-struct Bzip2Member {
-  static constexpr std::string_view format = "bzip2";
-  static bool starts(std::string_view head) {  // a level, then a block or the end of the stream
-    return head.size() >= 10 && head.starts_with("BZh") &&
-           (head.substr(4, 6) == "1AY&SY" || head.substr(4, 6) == "\x17\x72\x45\x38\x50\x90");
-  }
-
-  explicit Bzip2Member(std::string_view /*head*/) {
-    require_memory(BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK);
-  }
-  ~Bzip2Member() { BZ2_bzDecompressEnd(&stream); }
-  bool has_checksum() const { return true; }
-
-  Step step(std::string_view in, std::span<char> out) {
-    return step_like_zlib(stream, in, out, [&] {
-      const int status = BZ2_bzDecompress(&stream);
-      if (status == BZ_MEM_ERROR) return Step::needs_memory;
-      if (status == BZ_STREAM_END) return Step::member_ended;
-      return status == BZ_OK ? Step::going : Step::corrupt;
-    });
-  }
-
-  bz_stream stream{};
-};
-
-struct XzMember {
-  static constexpr std::string_view format = "xz";
-  static bool starts(std::string_view head) { return head.starts_with("\xfd\x37zXZ\0"sv); }
-
-  explicit XzMember(std::string_view /*head*/) {
-    require_memory(lzma_stream_decoder(&stream, 1ULL << largest_window_log, 0) == LZMA_OK);
-  }
-  ~XzMember() { lzma_end(&stream); }
-  bool has_checksum() const { return lzma_get_check(&stream) != LZMA_CHECK_NONE; }
-
-  Step step(std::string_view in, std::span<char> out) {
-    return step_like_zlib(stream, in, out, [&] {
-      const lzma_ret status = lzma_code(&stream, LZMA_RUN);
-      if (status == LZMA_MEM_ERROR || status == LZMA_MEMLIMIT_ERROR) return Step::needs_memory;
-      if (status == LZMA_STREAM_END) return Step::member_ended;
-      return status == LZMA_OK || status == LZMA_BUF_ERROR ? Step::going : Step::corrupt;
-    });
-  }
-
-  lzma_stream stream{};
 };
 
 struct ZstdMember {
@@ -181,7 +123,7 @@ class Members final : public Decompressor {
 
  private:
   bool start_member() {
-    while (input_.peek().starts_with('\0')) input_.skip(1);  // padding, from tapes and from xz
+    while (input_.peek().starts_with('\0')) input_.skip(1);  // padding, from tapes
     const std::string_view head = input_.peek(signature_size);
     if (head.empty()) return false;
     if (!Member::starts(head)) fail("is corrupt", "is followed by something else");
@@ -205,8 +147,6 @@ class Members final : public Decompressor {
 std::unique_ptr<Decompressor> open_compressed(Lookahead& input, const std::string& name) {
   const std::string_view head = input.peek(signature_size);
   if (GzipMember::starts(head)) return std::make_unique<Members<GzipMember>>(input, name);
-  if (Bzip2Member::starts(head)) return std::make_unique<Members<Bzip2Member>>(input, name);
-  if (XzMember::starts(head)) return std::make_unique<Members<XzMember>>(input, name);
   if (ZstdMember::starts(head)) return std::make_unique<Members<ZstdMember>>(input, name);
   return nullptr;
 }

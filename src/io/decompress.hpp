@@ -1,4 +1,5 @@
-// gzip, bzip2, xz and zstd.
+// gzip and zstd. libarchive would skip the CRC of the one, and refuse the long windows of the
+// other.
 #pragma once
 
 #include <memory>
@@ -14,8 +15,8 @@ class Decompressor : public ByteStream {
   virtual bool verified() const = 0;
 };
 
-/// The decompressed bytes of all the members of `input`, or null if it starts like none of these
-/// formats. `name` is for errors.
+/// The decompressed bytes of all the members of `input`, or null if it starts like neither
+/// format. `name` is for errors.
 std::unique_ptr<Decompressor> open_compressed(Lookahead& input, const std::string& name);
 
 }  // namespace w2v

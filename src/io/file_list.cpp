@@ -50,6 +50,13 @@ bool is_hidden_name(const fs::path& name) {
          name == "Thumbs.db" || name == "desktop.ini";
 }
 
+bool is_notice_name(const fs::path& name) {
+  std::string stem = name.stem();
+  for (char& c : stem) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return stem == "readme" || stem == "license" || stem == "licence" || stem == "copying" ||
+         name.extension() == ".md" || name.filename() == "meta.json";
+}
+
 std::vector<fs::path> list_corpus_files(const std::vector<fs::path>& paths) {
   if (paths.empty()) throw UsageError("no corpus was given; name a file or a folder");
   if (std::count(paths.begin(), paths.end(), "-") > 1) {

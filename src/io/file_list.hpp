@@ -1,4 +1,4 @@
-// Which files of a folder or a zip belong to the corpus.
+// Which files of a folder or an archive belong to the corpus.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +8,9 @@ namespace w2v {
 
 /// Whether a file or folder of this name is a system's or a tool's, such as .git or __MACOSX.
 bool is_hidden_name(const std::filesystem::path& name);
+
+/// Whether a file of this name only tells of the data beside it, as a README or a licence does.
+bool is_notice_name(const std::filesystem::path& name);
 
 /// The files of these paths, in order, with folders expanded. Throws if one is missing.
 std::vector<std::filesystem::path> list_corpus_files(

@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "w2v/error.hpp"
 
@@ -35,9 +36,13 @@ struct Source {
   std::filesystem::path path;
   std::string_view bytes;
   std::shared_ptr<const void> owner;
+  std::string member;  ///< Its path in the archive at `path`, if it came from one.
 
   /// For messages.
-  std::string name() const { return path == "-" ? "standard input" : path.string(); }
+  std::string name() const {
+    return (member.empty() ? "" : member + " in ") +
+           (path == "-" ? "standard input" : path.string());
+  }
 
   /// Throws an Error that starts with the file's name.
   template <class... Args>
@@ -51,10 +56,14 @@ struct Source {
   }
 };
 
-/// Maps the file, or reads it if it is a pipe. A compressed file is unpacked into memory.
+/// Maps the file, or reads it if it is a pipe. What is packed is unpacked into memory. An archive
+/// must have one file, beside any README or licence.
 Source open_source(const std::filesystem::path& path);
+/// The same, but an archive may have several files if one of its first two starts with `signature`.
+std::vector<Source> open_sources(const std::filesystem::path& path, std::string_view signature);
 
-/// Converts text whose byte-order mark names another encoding. Anything else stays as it is.
-Source as_utf8(const Source& source);
+/// Converts text from what its byte-order mark names, or else from `encoding`. With neither, it
+/// stays as it is.
+Source as_utf8(const Source& source, const std::string& encoding = {});
 
 }  // namespace w2v

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cerrno>
 
 #include "w2v/error.hpp"
@@ -34,20 +33,14 @@ int convert_some(iconv_t converter, std::string_view& in, std::span<char>& out) 
   return status == static_cast<std::size_t>(-1) ? errno : 0;
 }
 
-/// The fewest zero bytes that make a whole character: 2 in UTF-16, 4 in UTF-32, and otherwise 1.
-std::size_t code_unit_size(const std::string& encoding) {
-  iconv_t converter = open_converter(encoding);
-  std::size_t size = 1;
-  for (std::array<char, 16> scratch{}; size < 4; size *= 2) {
-    std::string_view zeros("\0\0", size);
-    std::span<char> out = scratch;
-    if (convert_some(converter, zeros, out) != EINVAL) break;
-  }
-  iconv_close(converter);
-  return size;
-}
-
 }  // namespace
+
+std::size_t code_unit_size(std::string encoding) {
+  std::erase(encoding, '-');
+  for (char& c : encoding) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  if (encoding.starts_with("UTF32") || encoding.starts_with("UCS4")) return 4;
+  return encoding.starts_with("UTF16") || encoding.starts_with("UCS2") ? 2 : 1;
+}
 
 std::string_view marked_encoding(std::string_view head) {
   using namespace std::string_view_literals;

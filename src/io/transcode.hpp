@@ -12,6 +12,9 @@ namespace w2v {
 /// The encoding that a byte-order mark at the start of `head` stands for, or nothing.
 std::string_view marked_encoding(std::string_view head);
 
+/// In bytes: 2 in UTF-16, 4 in UTF-32, and otherwise 1.
+std::size_t code_unit_size(std::string encoding);
+
 /// Throws UsageError unless `encoding` is empty or known to iconv.
 void check_encoding(const std::string& encoding);
 

@@ -2,6 +2,7 @@ w2v_component(model
   SOURCES
     convert.cpp
     formats/arrays.cpp
+    formats/comma_separated.cpp
     formats/detect.cpp
     formats/names.cpp
     formats/native.cpp

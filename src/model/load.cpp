@@ -1,8 +1,11 @@
 // From any format's table to a model: finite vectors, and distinct words of valid UTF-8.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/quoting.hpp"
 #include "base/units.hpp"
+#include "io/transcode.hpp"
 #include "model/formats/names.hpp"
 #include "model/formats/native.hpp"
 #include "model/formats/readers.hpp"
@@ -41,6 +44,8 @@ FileTable read_table(const Source& source, Format format, Observer& observer) {
   if (format == Format::word2vec_bin) return read_word2vec_binary(source);
   if (format == Format::npy) return read_npy(source);
   if (format == Format::safetensors) return read_safetensors(source);
+  if (format == Format::csv) return read_csv_vectors(source);
+  if (format == Format::pgvector) return read_listed_vectors(source);
   return read_text_table(source, format, observer);
 }
 
@@ -49,7 +54,21 @@ Source open_word_list(const Source& vectors, const std::filesystem::path& path) 
   if (!std::filesystem::exists(path, ignored)) {
     vectors.fail("it has only numbers; put their words, one a line, in {}", path.string());
   }
-  return as_utf8(open_source(path));
+  return open_source(path);
+}
+
+/// For words that lie between binary numbers. They have no line ends in them.
+void transcode_words(FileTable& table, const Source& source, const std::string& encoding) {
+  const std::string lines = fmt::format("\n{}\n", fmt::join(table.words, "\n"));
+  std::string_view rest =
+      table.rewritten_words.emplace_back(as_utf8({source.path, lines}, encoding).bytes);
+  if (std::ranges::count(rest, '\n') != std::ssize(table.words) + 1) {
+    source.fail("its words are not in {}; check --encoding", encoding);
+  }
+  for (std::string_view& word : table.words) {
+    rest.remove_prefix(rest.find('\n') + 1);
+    word = rest.substr(0, rest.find('\n'));
+  }
 }
 
 /// Copies the words into `text`. Bytes that are not UTF-8 are escaped, not replaced, so that two
@@ -70,11 +89,13 @@ void keep_words(std::vector<std::string_view>& words, std::string& text, Flaw& i
   }
 }
 
-void drop_repeats(FileTable& table, Flaw& repeated) {
+void drop_rows(FileTable& table, Flaw& blank, Flaw& repeated) {
   const WordIndex index(table.words);
   std::vector<std::size_t> kept;
   for (std::size_t row = 0; row < table.words.size(); ++row) {
-    if (index.find(table.words[row]) == row) {
+    if (table.words[row].empty()) {
+      blank.note(row, " ");
+    } else if (index.find(table.words[row]) == row) {
       kept.push_back(row);
     } else {
       repeated.note(row, table.words[row]);
@@ -94,14 +115,18 @@ void drop_repeats(FileTable& table, Flaw& repeated) {
   table.vectors = {table.values.data(), kept.size(), all.dim, all.dim};
 }
 
-ModelParts read_foreign(const Source& source, Format format, Observer& observer) {
+/// `list` has the words, if they came in one archive with the numbers.
+ModelParts read_foreign(const Source& source, std::optional<Source> list, Format format,
+                        const std::string& encoding, Observer& observer) {
   FileTable table = read_table(source, format, observer);
   const std::size_t rows = table.vectors.rows;
   if (rows > max_rows) source.fail("it has more than {} rows", format_count(max_rows));
   Source word_source = source;
   if (const auto path = word_list_path(source.path, format)) {
-    word_source = open_word_list(source, *path);
+    word_source = as_utf8(list ? *list : open_word_list(source, *path), encoding);
     table.words = read_word_list(word_source, source, rows);
+  } else if (!is_text(format) && !encoding.empty()) {
+    transcode_words(table, source, encoding);
   }
   for (std::size_t row = 0; row < rows; ++row) {
     if (all_finite(table.vectors.row(row))) continue;
@@ -113,10 +138,18 @@ ModelParts read_foreign(const Source& source, Format format, Observer& observer)
 
   const auto storage = std::make_shared<LoadedStorage>();
   Flaw invalid;
+  Flaw blank;
   Flaw repeated;
   keep_words(table.words, storage->words, invalid);
-  drop_repeats(table, repeated);
-  invalid.warn(word_source, "had bytes that are not UTF-8, now written as %XX", observer);
+  drop_rows(table, blank, repeated);
+  if (table.words.empty()) source.fail("all of its words are blank");
+  invalid.warn(
+      word_source,
+      encoding.empty()
+          ? "had bytes that are not UTF-8, now written as %XX; --encoding reads other encodings"
+          : "had bytes that are not " + encoding + ", now written as %FF",
+      observer);
+  blank.warn(word_source, "had only white space, and went without a vector", observer);
   repeated.warn(word_source, "came again, and only the earliest vector is kept", observer);
 
   if (table.values.size() == 0) storage->file = source.owner;
@@ -126,17 +159,27 @@ ModelParts read_foreign(const Source& source, Format format, Observer& observer)
 
 }  // namespace
 
-Model read_model(const Source& file, const LoadOptions& options, Observer& observer) {
-  const Source source = as_utf8(file);
-  const Format format = options.format ? *options.format : detect_format(source);
-  ModelParts parts = format == Format::w2v ? read_native(source, options.verify)
-                                           : read_foreign(source, format, observer);
+Model read_model(std::span<const Source> files, const LoadOptions& options, Observer& observer) {
+  const std::string& encoding = options.encoding;
+  std::optional<NpzParts> npz;
+  if (files.size() > 1) npz = split_npz(files);
+  // In most encodings, numbers and separators are ASCII, and show the format as they are.
+  const bool is_wide = code_unit_size(encoding) > 1;
+  const bool is_converted = is_wide || !marked_encoding(files[0].bytes).empty();
+  Source source = npz ? npz->matrix : as_utf8(files[0], is_wide ? encoding : "");
+  const Format format = options.format && !npz ? *options.format : detect_format(source);
+  if (is_text(format) && !is_converted) source = as_utf8(source, encoding);
+  ModelParts parts = format == Format::w2v
+                         ? read_native(source, options.verify)
+                         : read_foreign(source, npz ? std::optional(npz->words) : std::nullopt,
+                                        format, encoding, observer);
   return Model(std::make_shared<const ModelData>(std::move(parts), format));
 }
 
 Model Model::load(const std::filesystem::path& path, const LoadOptions& options,
                   Observer& observer) {
-  return read_model(open_source(path), options, observer);
+  check_encoding(options.encoding);
+  return read_model(open_sources(path, npy_signature), options, observer);
 }
 
 }  // namespace w2v

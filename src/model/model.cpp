@@ -49,6 +49,7 @@ std::string_view Model::word(std::size_t row) const {
 std::optional<std::size_t> Model::find(std::string_view word) const {
   const WordIndex& index = data_->index();
   if (const auto row = index.find(word)) return row;
+  if (data_->folds_compatible()) return index.find(compatible(word));
   // Training stores words composed, but other tools store them as they came.
   if (const auto row = index.find(composed(word))) return row;
   return index.find(decomposed(word));

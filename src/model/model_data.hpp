@@ -42,6 +42,11 @@ struct ModelData : ModelParts {
   explicit ModelData(ModelParts parts, std::optional<Format> read_as = std::nullopt)
       : ModelParts(std::move(parts)), format(read_as) {}
 
+  /// Whether its words are in NFKC.
+  bool folds_compatible() const {
+    const auto form = metadata.find("unicode");
+    return form != metadata.end() && form->second == "nfkc";
+  }
   /// Built on first use.
   const WordIndex& index() const;
 

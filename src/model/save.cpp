@@ -31,9 +31,9 @@ std::uint64_t saved_bytes(const std::filesystem::path& path, const SaveOptions& 
         rows + words.counts.size() + ledger.idle.size() + 3 * ledger.waiting.size();
     return header + 8 * integers + text_of(words.words) + text_of(ledger.waiting) + 8 * numbers;
   }
-  const bool is_text = format == Format::word2vec_text || format == Format::projector;
-  const std::uint64_t plain = text_of(words.words) + 2 * rows + (is_text ? 11.5 : 4) * numbers;
-  return extension_of(path) != ".gz" ? plain : (is_text ? 0.46 : 0.93) * plain;
+  const std::uint64_t plain =
+      text_of(words.words) + 2 * rows + (is_text(format) ? 11.5 : 4) * numbers;
+  return extension_of(path) != ".gz" ? plain : (is_text(format) ? 0.46 : 0.93) * plain;
 }
 
 void Model::save(const std::filesystem::path& path, const SaveOptions& options,
@@ -57,7 +57,11 @@ void Model::save(const std::filesystem::path& path, const SaveOptions& options,
   if (format == Format::w2v) {
     write_native(rows, files.emplace_back(path));
   } else {
-    rows.escape_words(list_path ? WordEnd::line : WordEnd::space, observer);
+    const bool keeps_spaces = list_path || format == Format::pgvector;
+    rows.escape_words(format == Format::csv ? WordEnd::cell
+                      : keeps_spaces        ? WordEnd::line
+                                            : WordEnd::space,
+                      observer);
     if (list_path) files.emplace_back(*list_path).write(word_list_text(rows));
     write_vectors(rows, format, files.emplace_back(path));
   }

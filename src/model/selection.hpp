@@ -12,7 +12,7 @@
 
 namespace w2v {
 
-/// What ends a word in a format, and so cannot be inside one. A cell is one of a TSV table.
+/// What ends a word in a format, and so cannot be inside one. A cell is one of a table.
 enum class WordEnd { line, space, cell };
 
 class Selection {

@@ -15,7 +15,7 @@ void fill_hands(const EncodedCorpus& whole, std::uint64_t first, unsigned ranks,
   hands.assign(ranks * hand_blocks * slot_size, 0);
   for (std::size_t i = 0; i < ranks * hand_blocks && first + i < whole.blocks(); ++i) {
     const auto slot = std::span(hands).subspan((i % ranks * hand_blocks + i / ranks) * slot_size);
-    slot[0] = whole.read(first + i, slot.subspan<1, EncodedCorpus::block_capacity>());
+    slot[0] = whole.read({first + i}, slot.subspan<1, EncodedCorpus::block_capacity>());
   }
 }
 
@@ -27,6 +27,12 @@ std::unique_ptr<Share> Share::deal(World& world, const EncodedCorpus* whole, con
   world.broadcast(std::span(&blocks, 1));
   std::unique_ptr<Share> share;
   world.attempt([&] { share = std::make_unique<Share>(world, blocks, options); });
+
+  if (options.corpus_format == CorpusFormat::edges) {
+    world.agree();
+    share->take_graph(world, dynamic_cast<const Walks*>(whole), options);
+    return share;
+  }
 
   std::vector<std::uint32_t> hands;
   std::vector<std::uint32_t> hand(hand_blocks * slot_size);
@@ -45,6 +51,18 @@ std::unique_ptr<Share> Share::deal(World& world, const EncodedCorpus* whole, con
   }
   world.agree();
   return share;
+}
+
+void Share::take_graph(World& world, const Walks* whole, const Options& options) {
+  Graph graph = whole != nullptr ? whole->graph() : Graph();
+  std::vector<std::uint32_t> rows = whole != nullptr ? whole->rows() : std::vector<std::uint32_t>();
+  world.broadcast_all(graph.offsets);
+  world.broadcast_all(graph.targets);
+  world.broadcast_all(graph.shares);
+  world.broadcast_all(rows);
+  world.attempt(
+      [&] { walks_.emplace(Walker(std::move(graph), options), std::move(rows), options); });
+  world.agree();
 }
 
 std::uint64_t Share::reach(const Schedule& schedule, std::uint64_t step, std::uint64_t end,

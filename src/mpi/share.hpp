@@ -1,6 +1,7 @@
 // One rank's share of the encoded corpus.
 #pragma once
 
+#include "corpus/graph/walker.hpp"
 #include "corpus/packed_corpus.hpp"
 #include "mpi/world.hpp"
 #include "sgd/schedule.hpp"
@@ -20,8 +21,9 @@ class Share final : public EncodedCorpus {
       : rank_(world.rank()), ranks_(world.size()), blocks_(blocks), own_(MemoryPlan(options)) {}
 
   std::uint64_t blocks() const override { return blocks_; }
-  std::size_t read(std::uint64_t block, Block entries) const override {
-    return holds(block) ? own_.read(block / ranks_, entries) : 0;
+  std::size_t read(Visit visit, Block entries) const override {
+    if (!holds(visit.block)) return 0;
+    return walks_ ? walks_->read(visit, entries) : own_.read({visit.block / ranks_}, entries);
   }
 
   /// How far from `step` it may go, up to `end`, on `count` of its own blocks.
@@ -29,12 +31,14 @@ class Share final : public EncodedCorpus {
                       std::uint64_t count) const;
 
  private:
+  void take_graph(World& world, const Walks* whole, const Options& options);
   bool holds(std::uint64_t block) const { return block % ranks_ == rank_; }
 
   unsigned rank_;
   unsigned ranks_;
   std::uint64_t blocks_;
   PackedCorpus own_;
+  std::optional<Walks> walks_;  // in its place: every rank has the graph, and makes its own
 };
 
 }  // namespace w2v::mpi

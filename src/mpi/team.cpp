@@ -135,9 +135,7 @@ void Leader::prepare(const Options& options) {
 Corpus Leader::share_out(const Corpus& corpus, Observer& observer) {
   const CorpusData& whole = corpus.data();
   words_per_step_ = static_cast<double>(whole.tokens) / whole.encoded->blocks();
-  const auto kept = std::make_shared<CorpusData>(CorpusData{
-      whole.words, whole.counts, nullptr, whole.tokens, whole.distinct_words, whole.kept_tokens,
-      whole.fingerprint, whole.options, whole.sources, whole.waiting, whole.keeps_known_words});
+  const auto kept = std::make_shared<CorpusData>(whole);
   command(Order::take_share, [&] {
     world_.broadcast_all(kept->counts);
     kept->encoded = rank_.take_share(whole.encoded.get(), whole.options, observer);

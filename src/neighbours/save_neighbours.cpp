@@ -3,7 +3,6 @@
 
 #include "backends/select.hpp"
 #include "base/option_table.hpp"
-#include "base/os/threads.hpp"
 #include "model/selection.hpp"
 #include "model/sink.hpp"
 #include "w2v/neighbours.hpp"
@@ -36,10 +35,9 @@ void save_neighbours(const Model& model, const std::filesystem::path& path, std:
 
   const MatrixView table = model.vectors();
   const std::size_t found = std::min(k, table.rows - 1) + 1;
-  const NearestRows search = make_search(table, table.rows, found, options, observer);
-  constexpr std::size_t most_matches = 1 << 22;  // in memory at once
-  const std::size_t batch =
-      std::clamp<std::size_t>(most_matches / found, 1, 2048 * threads_or_default(options.threads));
+  const NearestRows search =
+      make_search(model.searched_vectors(), table.rows, found, options, observer);
+  const std::size_t batch = queries_at_once(found, options.threads);
   std::string text;
   try {
     for (std::size_t row = 0; row < table.rows;) {

@@ -12,6 +12,10 @@ std::filesystem::path checkpoint_path(const Options& options);
 /// A checkpoint without it had only the words that passed `min_count`, and must have them again.
 inline constexpr const char* known_words_key = "keeps-known-words";
 
+/// A key of the metadata. It marks a run with `--tokenize words` that keeps marks inside words. A
+/// checkpoint without it had words cut at them, and must have them cut again.
+inline constexpr const char* marks_key = "keeps-marks";
+
 /// A key of the metadata: the `fingerprint` of the model that an update started from.
 inline constexpr const char* parent_key = "init-fingerprint";
 
@@ -32,6 +36,7 @@ class Parent {
   bool is_checkpoint() const { return kind_ == Kind::checkpoint; }
   /// Whether a corpus must keep the words that it knows, however rare.
   bool keeps_known_words() const;
+  bool keeps_marks() const { return !is_checkpoint() || model_.metadata().contains(marks_key); }
 
   /// `word` is in NFC, as a corpus has it. The model may spell it otherwise.
   std::optional<std::size_t> row_of(std::string_view word) const;

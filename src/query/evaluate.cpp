@@ -46,13 +46,14 @@ class ScoredRows {
 /// The words that a file asks about and the model has, numbered, with letter case folded.
 class AskedWords {
  public:
-  AskedWords(const ScoredRows& rows, const Questions& questions)
-      : word_of_row_(rows.table().rows, no_row), dim_(rows.table().dim) {
+  AskedWords(const ScoredRows& rows, const Questions& questions, bool folds_compatible)
+      : folds_compatible_(folds_compatible),
+        word_of_row_(rows.table().rows, no_row),
+        dim_(rows.table().dim) {
     const MatrixView table = rows.table();
     const auto ask = [&](const auto& list) {
       for (const auto& question : list) {
-        for (const std::string& word : question.words)
-          numbers_.try_emplace(case_folded(word), no_row);
+        for (const std::string& word : question.words) numbers_.try_emplace(key_of(word), no_row);
       }
     };
     ask(questions.analogies);
@@ -73,7 +74,7 @@ class AskedWords {
   std::optional<std::array<std::uint32_t, N>> find(const std::array<std::string, N>& words) const {
     std::array<std::uint32_t, N> found{};
     for (std::size_t i = 0; i < N; ++i) {
-      found[i] = numbers_.at(case_folded(words[i]));
+      found[i] = numbers_.at(key_of(words[i]));
       if (found[i] == no_row) return std::nullopt;
     }
     return found;
@@ -83,6 +84,11 @@ class AskedWords {
   std::span<const std::uint32_t> word_of_row() const { return word_of_row_; }
 
  private:
+  std::string key_of(const std::string& asked) const {
+    return case_folded(folds_compatible_ ? compatible(asked) : asked);
+  }
+
+  bool folds_compatible_;
   std::unordered_map<std::string, std::uint32_t> numbers_;
   std::vector<std::uint32_t> word_of_row_;
   std::vector<float> values_;
@@ -184,7 +190,7 @@ Evaluation evaluate(const Model& model, const std::filesystem::path& file,
   if (row_limit == 0) throw UsageError("the row limit must be 1 or more");
   const Questions questions = read_questions(open_source(file), columns);
   const ScoredRows rows(model, row_limit);
-  const AskedWords asked(rows, questions);
+  const AskedWords asked(rows, questions, model.data().folds_compatible());
 
   Evaluation result{.file = file,
                     .row_limit = row_limit,

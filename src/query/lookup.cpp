@@ -10,19 +10,34 @@
 #include "w2v/error.hpp"
 
 namespace w2v {
+namespace {
+
+/// As in "bank_NOUN", "bank|NOUN" and "/c/en/bank".
+bool is_tagged(std::u32string_view key, std::u32string_view word) {
+  constexpr std::u32string_view marks = U"_|/:#";
+  if (key.size() <= word.size() + 1) return false;
+  return (key.starts_with(word) && marks.find(key[word.size()]) != marks.npos) ||
+         (key.ends_with(word) && marks.find(key[key.size() - word.size() - 1], 1) != marks.npos);
+}
+
+}  // namespace
 
 std::vector<std::string_view> closest_spellings(const Model& model, std::string_view typed,
                                                 std::size_t count) {
   const std::u32string wanted = code_points(case_folded(typed));
   const std::size_t most_edits = std::min<std::size_t>(3, (wanted.size() + 1) / 3);
-  std::vector<std::pair<std::size_t, std::size_t>> close;  // edits, row
+  std::vector<std::pair<std::size_t, std::size_t>> close;  // twice the edits, row
   for (const std::uint32_t row : commonest_rows(model.data(), model.size())) {
     const std::u32string word = code_points(case_folded(model.word(row)));
+    if (is_tagged(word, wanted)) {
+      close.emplace_back(1, row);
+      continue;
+    }
     if (word.size() > wanted.size() + most_edits || wanted.size() > word.size() + most_edits) {
       continue;
     }
     const std::size_t edits = edit_distance(wanted, word);
-    if (edits <= most_edits) close.emplace_back(edits, row);
+    if (edits <= most_edits) close.emplace_back(2 * edits, row);
   }
   std::ranges::stable_sort(close, {}, [](const auto& entry) { return entry.first; });
   std::vector<std::string_view> spellings(std::min(count, close.size()));

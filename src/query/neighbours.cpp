@@ -11,6 +11,17 @@ std::span<const float> Model::vector(std::string_view word) const {
   return vectors().row(row(word));
 }
 
+Model Model::against_output() const {
+  if (output_vectors().rows == 0) {
+    throw Error(
+        "the model has no output vectors to search, as only a trained .w2v keeps them; leave out "
+        "--against");
+  }
+  Model model = *this;
+  model.against_output_ = true;
+  return model;
+}
+
 std::vector<Neighbour> Model::most_similar(std::string_view word, std::size_t k) const {
   return most_similar(std::vector{std::string(word)}, {}, k);
 }
@@ -41,7 +52,7 @@ std::vector<std::vector<Neighbour>> Model::most_similar_each(std::span<const Que
     most_own = std::max(most_own, own_rows[q].size());
   }
 
-  const auto matches = nearest_rows(vectors(), {sums.data(), queries.size(), dim(), dim()},
+  const auto matches = nearest_rows(searched_vectors(), {sums.data(), queries.size(), dim(), dim()},
                                     std::min(k, size()) + most_own);
   std::vector<std::vector<Neighbour>> neighbours(queries.size());
   for (std::size_t q = 0; q < queries.size(); ++q) {

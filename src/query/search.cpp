@@ -116,6 +116,11 @@ std::vector<std::vector<Match>> scan_nearest(MatrixView table, MatrixView querie
 
 }  // namespace
 
+std::size_t queries_at_once(std::size_t k, unsigned threads) {
+  constexpr std::size_t most_matches = 1 << 22;
+  return std::clamp<std::size_t>(most_matches / k, 1, 2048 * threads_or_default(threads));
+}
+
 void keep_first(std::vector<Match>& matches, std::size_t k) {
   std::sort(matches.begin(), matches.end(), [](auto a, auto b) { return ranks_before(a, b); });
   matches.resize(std::min(k, matches.size()));

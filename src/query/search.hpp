@@ -20,6 +20,9 @@ std::vector<std::vector<Match>> nearest_rows(MatrixView table, MatrixView querie
 /// The same on any device, for a table and a `k` that are already given.
 using NearestRows = std::function<std::vector<std::vector<Match>>(MatrixView queries)>;
 
+/// How many queries to search for together, so that their `k` matches take little memory.
+std::size_t queries_at_once(std::size_t k, unsigned threads);
+
 /// Sorts matches, best first, and drops all but `k`.
 void keep_first(std::vector<Match>& matches, std::size_t k);
 

@@ -38,7 +38,8 @@ BatchView BatchBuilder::build(std::uint64_t begin, std::uint64_t end) {
   std::array<std::uint32_t, EncodedCorpus::block_capacity> line;
 
   for (std::uint64_t step = begin; step < end; ++step) {
-    const std::size_t size = corpus_.read(schedule_.block(step), entries);
+    const std::size_t size = corpus_.read(
+        {schedule_.block(step), step / schedule_.steps_per_epoch(), schedule_.seed()}, entries);
     RandomSequence random(schedule_.seed(), step, Stream::subsample);
     for (std::size_t i = 0, kept_in_step = 0; i < size; ++i) {
       std::size_t kept = 0;

@@ -4,43 +4,16 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/alias_table.hpp"
+
 namespace w2v {
 namespace {
-
-std::uint32_t to_threshold(double probability) {
-  return static_cast<std::uint32_t>(std::clamp(probability * 0x1p32, 0.0, 0x1p32 - 1));
-}
 
 std::vector<float> to_shares(const std::vector<double>& weights, double total) {
   std::vector<float> shares(weights.size());
   std::transform(weights.begin(), weights.end(), shares.begin(),
                  [&](double weight) { return weight / total; });
   return shares;
-}
-
-/// Vose's construction: each light word's bucket is topped up from a heavy word.
-std::vector<AliasEntry> build_alias_table(std::vector<double> weights, double total) {
-  const auto size = static_cast<std::uint32_t>(weights.size());
-  std::vector<AliasEntry> table(size);
-  std::vector<std::uint32_t> light;
-  std::vector<std::uint32_t> heavy;
-  for (std::uint32_t word = 0; word < size; ++word) {
-    weights[word] *= size / total;
-    table[word] = {to_threshold(1), word};
-    (weights[word] < 1 ? light : heavy).push_back(word);
-  }
-  while (!light.empty() && !heavy.empty()) {
-    const std::uint32_t word = light.back();
-    const std::uint32_t donor = heavy.back();
-    light.pop_back();
-    table[word] = {to_threshold(weights[word]), donor};
-    weights[donor] -= 1 - weights[word];
-    if (weights[donor] < 1) {
-      heavy.pop_back();
-      light.push_back(donor);
-    }
-  }
-  return table;
 }
 
 }  // namespace

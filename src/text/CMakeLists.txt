@@ -1,7 +1,12 @@
+find_library(mecab_library mecab REQUIRED)
+
 w2v_component(text
   SOURCES
     chunker.cpp
+    compatibility.cpp
+    entities.cpp
+    japanese.cpp
     tokenizer.cpp
     unicode.cpp
     words.cpp
-  LINK PkgConfig::utf8proc PkgConfig::xxhash)
+  LINK ${mecab_library} PkgConfig::utf8proc PkgConfig::xxhash)

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "io/byte_stream.hpp"
-#include "w2v/options.hpp"
+#include "text/tokenizer.hpp"
 
 namespace w2v {
 
@@ -16,9 +16,11 @@ struct Chunk {
   /// Where it starts in the whole text.
   std::uint64_t offset = 0;
   std::uint64_t line = 1;
-  /// Left out of a token that is too long to keep anyway.
-  std::uint64_t elided_bytes = 0;
+  /// What was found in bytes that `text` no longer has.
+  TextStats left_out;
 };
+
+std::uint64_t count_newlines(std::string_view text);
 
 /// Every chunk ends between two tokens, and the last with a line end.
 class Chunker {

@@ -23,12 +23,6 @@ std::uint64_t eight_bytes(const char* text) {
   return bytes;
 }
 
-std::size_t find_non_ascii(std::string_view text, std::size_t from) {
-  while (from + 8 <= text.size() && (eight_bytes(&text[from]) & top_bits) == 0) from += 8;
-  while (from < text.size() && static_cast<unsigned char>(text[from]) < 0x80) ++from;
-  return from;
-}
-
 /// Bit i is set if text[i] is a space or a control character.
 std::uint64_t separator_mask(const char* text) {
   std::uint64_t mask = 0;
@@ -70,9 +64,15 @@ bool is_ascii(std::string_view text) {
 
 std::size_t last_separator(std::string_view text, Tokenize mode) {
   for (std::size_t i = text.size(); i-- > 0;) {
-    const unsigned char byte = text[i];
-    if (is_ascii_separator(byte, mode)) return i;
-    if (byte >= 0xc0 && first_character(text.substr(i)).separates(mode)) return i;
+    if ((text[i] & 0xc0) == 0x80) continue;
+    const Character next = first_character(text.substr(i));
+    if (!next.separates(mode)) continue;
+    if (!next.may_join || i == 0) return i;
+    const std::string_view after = text.substr(i + next.size);
+    if (after.size() < 4) continue;  // too little to tell
+    const std::size_t start = character_start(text, i - 1);
+    const Character before = first_character(text.substr(start));
+    if (start + before.size != i || !joins_word(before, next, first_character(after))) return i;
   }
   return 0;
 }
@@ -102,6 +102,30 @@ std::string normalize_token(std::string_view token, TextStats& stats) {
   stats.invalid_bytes += invalid;
   stats.invalid_tokens += invalid > 0;
   return nfc.passed() ? valid : to_nfc(valid);
+}
+
+std::size_t first_invalid(std::string_view text) {
+  std::size_t at = find_non_ascii(text, 0);
+  while (at < text.size()) {
+    const Character next = first_character(text.substr(at));
+    if (next.kind == Character::invalid) break;
+    at = find_non_ascii(text, at + next.size);
+  }
+  return at;
+}
+
+std::string without_invalid(std::string_view text, TextStats& stats) {
+  std::string valid;
+  for (bool in_token = false;; in_token = true) {
+    const std::string_view good = text.substr(0, first_invalid(text));
+    valid += good;
+    if (good.size() == text.size()) return valid;
+    valid += "\ufffd";
+    ++stats.invalid_bytes;
+    stats.invalid_tokens +=
+        !in_token || good.find_first_of(" \n") != std::string_view::npos ? 1 : 0;
+    text.remove_prefix(good.size() + 1);
+  }
 }
 
 TextStats Tokenizer::tokenize(std::string_view text, const std::function<void(Tokens)>& take) {
@@ -134,24 +158,30 @@ void Tokenizer::rewrite_ascii(std::string_view text) {
 /// end.
 std::size_t Tokenizer::rewrite_token(std::string_view text, std::size_t start) {
   NfcQuickCheck nfc;
-  std::size_t first_invalid = text.size();
+  bool has_invalid = false;
   std::size_t unspaced = 0;
   bool has_case_or_marks = false;
   bool ends_line = false;
   std::size_t separator_size = 0;
   std::size_t end = start;
-  while (end < text.size()) {
+  const auto joins = [&](const Character& mark, std::size_t last_size) {
+    const std::string_view after = text.substr(end + mark.size);
+    return keeps_marks_ && last_size > 0 &&
+           joins_word(first_character(text.substr(end - last_size)), mark,
+                      first_character(after.empty() ? " " : after));
+  };
+  for (std::size_t last_size = 0; end < text.size();) {
     const Character next = first_character(text.substr(end));
-    if (next.separates(mode_)) {
+    if (next.separates(mode_) && !(next.may_join && joins(next, last_size))) {
       ends_line = next.kind == Character::line_end;
       separator_size = next.size;
       break;
     }
-    if (next.kind == Character::invalid) first_invalid = std::min(first_invalid, end);
+    has_invalid |= next.kind == Character::invalid;
     nfc.add(next);
     unspaced += next.unspaced;
     has_case_or_marks |= next.lower_case != next.code || next.kind != Character::letter;
-    end += next.size;
+    end += last_size = next.size;
   }
 
   std::string_view token = text.substr(start, end - start);
@@ -160,10 +190,7 @@ std::size_t Tokenizer::rewrite_token(std::string_view text, std::size_t start) {
     stats_.run_on_bytes += token.size();
   } else {
     std::string normal;
-    if (!nfc.passed() || first_invalid < end) {
-      if (stats_.invalid_bytes == 0) first_invalid_ = first_invalid;
-      token = normal = normalize_token(token, stats_);
-    }
+    if (!nfc.passed() || has_invalid) token = normal = normalize_token(token, stats_);
     if (unspaced >= run_on_characters && token.size() <= longest_token) {
       stats_.run_on_bytes += token.size();
     }

@@ -36,14 +36,20 @@ bool is_surely_normal(std::string_view token);
 /// `token` as it is stored: in NFC, and with U+FFFD for each invalid byte, which `stats` counts.
 std::string normalize_token(std::string_view token, TextStats& stats);
 
+/// The place of the first byte that is not UTF-8, or the end.
+std::size_t first_invalid(std::string_view text);
+/// For parsers that take only UTF-8: U+FFFD for each invalid byte, which `stats` counts.
+std::string without_invalid(std::string_view text, TextStats& stats);
+
+/// It takes `Tokenize::ja` for `whitespace`: a Segmenter goes before it.
 class Tokenizer {
  public:
-  explicit Tokenizer(Tokenize mode) : mode_(mode) {}
+  /// Without `keeps_marks`, all punctuation parts words, as checkpoints without `marks_key` need.
+  explicit Tokenizer(Tokenize mode, bool keeps_marks = true)
+      : mode_(mode), keeps_marks_(keeps_marks) {}
 
   /// Calls `take` with the tokens of `text`, a batch at a time.
   TextStats tokenize(std::string_view text, const std::function<void(Tokens)>& take);
-  /// The offset in that text of the first byte that was counted as invalid, if any was.
-  std::size_t first_invalid() const { return first_invalid_; }
 
  private:
   void rewrite(std::string_view text);
@@ -53,10 +59,10 @@ class Tokenizer {
   void split(const std::function<void(Tokens)>& take);
 
   Tokenize mode_;
+  bool keeps_marks_;
   std::string clean_;
   std::vector<std::string_view> batch_;
   TextStats stats_;
-  std::size_t first_invalid_ = 0;
 };
 
 }  // namespace w2v

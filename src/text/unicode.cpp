@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <vector>
@@ -48,6 +49,10 @@ bool is_of_unspaced_script(char32_t code) {
          (code >= 0x3400 && code < 0xa000);    // Han
 }
 
+bool is_spelling_mark(char32_t code) {
+  return std::u32string_view(U"'’\"”״׳·‧‘՚՛՜՞").find(code) != std::u32string_view::npos;
+}
+
 /// `may_normalize` is left on the safe side.
 Character describe_character(char32_t code) {
   return {
@@ -57,7 +62,8 @@ Character describe_character(char32_t code) {
       .size = static_cast<std::uint8_t>(1 + (code > 0x7f) + (code > 0x7ff) + (code > 0xffff)),
       .combining_class = static_cast<std::uint8_t>(utf8proc_get_property(code)->combining_class),
       .may_normalize = code >= basic_plane_size,
-      .unspaced = is_of_unspaced_script(code)};
+      .unspaced = is_of_unspaced_script(code),
+      .may_join = is_spelling_mark(code)};
 }
 
 /// utf8proc has no quick-check property, so it is worked out from the decompositions: a character
@@ -97,6 +103,55 @@ Character first_rare_character(std::string_view text) {
   if (utf8proc_iterate(utf8proc_bytes(text), text.size(), &code) > 0)
     return describe_character(code);
   return {.code = 0xfffd, .lower_case = 0xfffd, .kind = Character::invalid, .size = 1};
+}
+
+std::size_t character_start(std::string_view text, std::size_t at) {
+  for (std::size_t back = 0; at < text.size() && back <= std::min<std::size_t>(at, 3); ++back) {
+    if ((text[at - back] & 0xc0) != 0x80) return (text[at - back] & 0x80) != 0 ? at - back : at;
+  }
+  return at;
+}
+
+std::string_view whole_characters(Lookahead& text) {
+  constexpr std::size_t least = 8;
+  const std::string_view ahead = text.peek(least);
+  return ahead.size() < least ? ahead : ahead.substr(0, character_start(ahead, ahead.size() - 1));
+}
+
+std::size_t find_non_ascii(std::string_view text, std::size_t from) {
+  for (std::uint64_t bytes = 0; from + sizeof bytes <= text.size(); from += sizeof bytes) {
+    std::memcpy(&bytes, &text[from], sizeof bytes);
+    if ((bytes & 0x8080'8080'8080'8080) != 0) break;
+  }
+  while (from < text.size() && static_cast<unsigned char>(text[from]) < 0x80) ++from;
+  return from;
+}
+
+// Unicode's own rules for word boundaries would also keep "it's" and "l'eau" whole, which models of
+// English and French have never done. So an apostrophe joins only in scripts other than Latin.
+bool joins_word(const Character& before, const Character& mark, const Character& after) {
+  const auto within = [](const Character& c, char32_t first, char32_t last) {
+    return c.code >= first && c.code <= last && c.kind >= Character::letter;
+  };
+  const auto between = [&](char32_t first, char32_t last) {
+    const bool is_accent = before.code >= 0x300 && before.code < 0x370;
+    return (is_accent || within(before, first, last)) && within(after, first, last) &&
+           after.kind == Character::letter;
+  };
+  switch (mark.code) {
+    case U'׳':  // geresh, which may also end a word
+      return within(before, 0x591, 0x5f2);
+    case U'״':  // gershayim, and what is typed for it
+    case U'"':
+    case U'”':
+      return between(0x591, 0x5f2);
+    case U'·':  // Catalan, Occitan
+    case U'‧':
+    case U'‘':  // Uzbek, Hawaiian
+      return between('A', 0x24f);
+    default:  // Greek, Cyrillic, Armenian and Hebrew
+      return between(0x370, 0x5f2);
+  }
 }
 
 void append_character(std::string& text, char32_t code) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/byte_stream.hpp"
 #include "w2v/options.hpp"
 
 namespace w2v {
@@ -31,6 +32,7 @@ struct Character {
   std::uint8_t combining_class;
   bool may_normalize;  ///< NFC may replace it, or compose it with what comes before.
   bool unspaced;       ///< Its script is written with no spaces between words.
+  bool may_join;       ///< Punctuation that some languages spell with. See `joins_word`.
 };
 
 /// The first 65,536 characters, by code. A surrogate has size 0.
@@ -55,6 +57,16 @@ inline Character first_character(std::string_view text) {
   }
   return first_rare_character(text);
 }
+
+/// The start of the character that byte `at` belongs to. Past the end, or in damage, it is `at`.
+std::size_t character_start(std::string_view text, std::size_t at);
+/// The next bytes, less any character that they cut. Empty only at the end.
+std::string_view whole_characters(Lookahead& text);
+/// The first byte from `from` on that is not ASCII, or the end.
+std::size_t find_non_ascii(std::string_view text, std::size_t from);
+
+/// Whether `mark` is part of the spelling of a word, between these two.
+bool joins_word(const Character& before, const Character& mark, const Character& after);
 
 void append_character(std::string& text, char32_t code);
 

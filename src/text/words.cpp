@@ -23,10 +23,7 @@ std::string normalized_word(std::string_view word, int options,
 }  // namespace
 
 bool is_utf8(std::string_view text) {
-  if (is_ascii(text)) return true;
-  bool valid = true;
-  for_each_character(text, [&](std::string_view, int code) { valid = valid && code >= 0; });
-  return valid;
+  return first_invalid(text) == text.size();
 }
 
 std::u32string code_points(std::string_view text) {
@@ -43,6 +40,10 @@ std::string composed(std::string_view word) {
 
 std::string decomposed(std::string_view word) {
   return normalized_word(word, UTF8PROC_DECOMPOSE);
+}
+
+std::string compatible(std::string_view word) {
+  return normalized_word(word, UTF8PROC_COMPOSE | UTF8PROC_COMPAT);
 }
 
 std::string case_folded(std::string_view word) {

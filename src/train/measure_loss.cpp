@@ -16,7 +16,7 @@ double measure_loss(const Model& model, const Corpus& corpus, const Options& opt
   if (model.output_vectors().rows == 0) {
     throw UsageError("a loss needs the model's output table, which only a .w2v file keeps");
   }
-  Options fixed = options;
+  Options fixed = with_defaults_for(format_of(corpus.data().options), options);
   fixed.dim = model.dim();
   fixed.seed = 0;
   fixed.epochs = 1;

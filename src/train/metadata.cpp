@@ -38,6 +38,7 @@ Metadata job_metadata(const Corpus& corpus, const Options& options, const std::s
   Metadata metadata = job_identity(corpus, options);
   metadata["history"] = history;
   if (corpus.data().keeps_known_words) metadata[known_words_key] = "true";
+  if (corpus.data().keeps_marks) metadata[marks_key] = "true";
   metadata["corpus"] = summarize_sources(corpus.data().sources);
   metadata["w2v-version"] = build_info().version;
   std::erase_if(metadata, [](const auto& entry) { return entry.second.empty(); });

@@ -56,7 +56,8 @@ Preflight preflight(const Options& options, const Options* reading, std::vector<
     for (const fs::path& path : files_written(options.output)) run.locks.emplace_back(path);
   }
   run.parent = Parent::of_run(options, observer);
-  run.options = inherited(options, run.parent.get(), observer);
+  run.options = with_defaults_for(format_of(reading != nullptr ? *reading : options),
+                                  inherited(options, run.parent.get(), observer));
   if (run.resumes()) {
     check_same_job(run.parent->model(), reading != nullptr ? *reading : run.options, run.options);
   } else if (run.parent && run.parent->model().output_vectors().rows == 0) {

@@ -14,7 +14,7 @@ constexpr std::size_t neighbours_shown = 8;
 
 void show_first_tokens(const Corpus& corpus, const Rule& rule, Observer& observer) {
   std::array<std::uint32_t, EncodedCorpus::block_capacity> entries{};
-  const std::size_t size = std::min<std::size_t>(corpus.data().encoded->read(0, entries), 10);
+  const std::size_t size = std::min<std::size_t>(corpus.data().encoded->read({}, entries), 10);
   const auto length = static_cast<std::uint32_t>(
       std::find(entries.begin(), entries.begin() + size, EncodedCorpus::line_end) -
       entries.begin());

@@ -23,4 +23,14 @@ TEST_CASE("sums are read as people type them") {
   CHECK_THROWS_AS(read("king +"), UsageError);
 }
 
+TEST_CASE("sums are read as a Japanese keyboard types them") {
+  const Model model = model_with_words({"王", "男", "女", "Ａ－１", "コーヒー"});
+  const auto read = [&](const char* typed) { return parse_expression(model, typed).text; };
+  for (const char* typed :
+       {"王　－　男　＋　女　", "王－男＋女", "王 ー 男 + 女", "王　−男　＋女"}) {
+    CHECK(read(typed) == "王 - 男 + 女");
+  }
+  CHECK(read("Ａ－１　コーヒー") == "Ａ－１ + コーヒー");
+}
+
 }  // namespace w2v::test

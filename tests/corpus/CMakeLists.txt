@@ -1,5 +1,10 @@
 w2v_tests(corpus
   SOURCES
     corpus_test.cpp
+    edges_test.cpp
     encoded_corpus_test.cpp
+    events_test.cpp
+    records_test.cpp
   LINK w2v_test_texts w2v)
+
+w2v_fuzz_targets(records sequences wikitext)

@@ -8,8 +8,9 @@ namespace {
 
 std::string packed_as(std::string_view format, const std::string& bytes) {
   if (format == "gzip") return gzip(bytes);
-  if (format == "bzip2") return bzip2(bytes);
-  if (format == "xz") return xz(bytes);
+  if (format == "bzip2" || format == "xz") return compressed(std::string(format).c_str(), bytes);
+  if (format == "7z") return seven_zip({{"text", bytes}});
+  if (format == "tar.gz") return gzip(tar({{"texts/", ""}, {"texts/text", bytes}}));
   if (format == "zstd") return zstd(bytes);
   return zip({{"text", bytes, format == "zip"}});
 }
@@ -28,7 +29,7 @@ std::string as_zip64(const std::string& archive) {
   const std::string unknown(8, '\xff');
   entry += little_endian(1, 2) + little_endian(16, 2) + entry.substr(24, 4) + zeros +
            entry.substr(20, 4) + zeros;
-  entry.replace(20, 8, unknown).replace(30, 2, little_endian(20, 2));
+  entry.replace(20, 8, unknown).replace(30, 2, little_endian(entry[30] + 20, 2));
   const std::string end = "PK\6\6" + little_endian(44, 8) + little_endian(45 << 16 | 45, 12) +
                           little_endian(1, 8) + little_endian(1, 8) +
                           little_endian(entry.size(), 8) + little_endian(directory, 8);
@@ -48,7 +49,8 @@ std::string with_zip_field(std::string archive, std::size_t offset, char value) 
 }  // namespace
 
 TEST_CASE("every format is told by content, and verified") {
-  const std::string format = GENERATE("gzip", "bzip2", "xz", "zstd", "zip", "stored zip");
+  const std::string format =
+      GENERATE("gzip", "bzip2", "xz", "zstd", "zip", "stored zip", "7z", "tar.gz");
   CAPTURE(format);
   const std::string text = random_text(40'000, 3000, 20);
   MessageLog log;
@@ -59,7 +61,12 @@ TEST_CASE("every format is told by content, and verified") {
 
 TEST_CASE("what has no checksum is not called verified") {
   MessageLog log;
-  for (const std::string& bytes : {std::string("a"), xz("a", false), zstd("a", false)}) {
+  const std::string xz(  // printf a | xz --check=none
+      "\xfd\x37\x7a\x58\x5a\x00\x00\x00\xff\x12\xd9\x41\x02\x00\x21\x01\x16\x00\x00\x00"
+      "\x74\x2f\xe5\xa3\x01\x00\x00\x61\x00\x00\x00\x00\x00\x01\x11\x01\xad\xa6\x58\x04"
+      "\x06\x72\x9e\x7a\x01\x00\x00\x00\x00\x00\x59\x5a",
+      52);
+  for (const std::string& bytes : {std::string("a"), xz, zstd("a", false), tar({{"text", "a"}})}) {
     CHECK(text_of(read_bytes(bytes, keep_all(), log)) == "a\n");
   }
   CHECK(log.notes.empty());
@@ -137,26 +144,35 @@ TEST_CASE("a zip whose directory miscounts its members is refused") {
 }
 
 TEST_CASE("what is not text is refused by name") {
-  std::string tar = "corpus.txt" + std::string(502, '\0') + "one two\n";
-  tar.replace(257, 5, "ustar");
   std::mt19937 random(1);
   std::string noise;
   while (noise.size() < 5000) noise += static_cast<char>(random());
   const std::string text_zip = zip({{"text", "one two"}});
 
   const auto [bytes, name] = GENERATE_COPY(table<std::string, std::string>({
-      {tar, "is a tar archive"},
-      {gzip(tar), "is a tar archive"},
       {with_zip_field(text_zip, 6, 1), "is an encrypted zip"},
       {with_zip_field(text_zip, 8, 9), "Deflate64"},
       {zip({{"[Content_Types].xml", "<Types/>"}}), "is an office document"},
       {"%PDF-1.7\n1 0 obj", "is a PDF document"},
       {noise, "is a binary file"},
-      {zip({{"text", "a"}, {"photo", noise}}), "photo in "},
+      {zip({{"photo", noise}}), "photo in "},
       {gzip(gzip(gzip(gzip(gzip("a"))))), "packed more than 4 times"},
   }));
   CHECK_THROWS_WITH(read_bytes(bytes), ContainsSubstring(name) && ContainsSubstring("corpus.dat"));
   CHECK_THROWS_WITH(read_bytes(bytes, {.encoding = "LATIN1"}), ContainsSubstring(name));
+}
+
+TEST_CASE("a member that is not text is skipped with a warning") {
+  const auto pack = GENERATE(&zip, &tar, &seven_zip);
+  MessageLog log;
+  const std::string archive = pack({{"a", "one"}, {"cover.png", "\x89PNG\r\n"}, {"b", "two"}});
+  CHECK(text_of(read_bytes(archive, keep_all(), log)) == "one\ntwo\n");
+  CHECK_THAT(log.warnings, ContainsSubstring("cover.png") && ContainsSubstring("PNG image"));
+}
+
+TEST_CASE("a tar that is cut short is refused") {
+  const std::string archive = tar({{"a", repeated("one ", 1000)}});
+  CHECK_THROWS_WITH(read_bytes(archive.substr(0, 2000)), ContainsSubstring("truncated"));
 }
 
 TEST_CASE("text that starts like an archive is still text") {

@@ -34,7 +34,8 @@ TEST_CASE("a byte-order mark gives the encoding") {
 
 TEST_CASE("UTF-16 with no mark needs to be named") {
   const std::string bytes = code_unit_bytes<char16_t>(u"one two", false);
-  CHECK_THROWS_WITH(read_bytes(bytes), ContainsSubstring("--encoding UTF-16LE"));
+  CHECK_THROWS_WITH(read_bytes(bytes),
+                    ContainsSubstring("--encoding") && ContainsSubstring("UTF-16LE"));
   CHECK(text_of(read_bytes(bytes, in_encoding("UTF-16LE"))) == "one two\n");
 }
 

@@ -125,8 +125,8 @@ TEST_CASE("a wrong file gets an error that says where and why") {
       {safetensors_header({{"x", "F32", {1, 1}}, {"y", "F32", {1, 1}}}, {}) + "12345678",
        "2 matrices"},
       {"\x80\x04\x95 pickled", "save_word2vec_format"},
-      {"PK\x03\x04 zipped", "zip archive"},
-      {"\x1f\x8b\x07 not deflated", "(at unpacked byte 0)"},
+      {"PK\x03\x04 zipped", "corrupt zip"},
+      {"\x1f\x8b\x07 not deflated", "its gzip data does not decode"},
   }));
   CAPTURE(bytes);
   CHECK_THROWS_WITH(load_bytes(bytes), ContainsSubstring("/v") && ContainsSubstring(cause));

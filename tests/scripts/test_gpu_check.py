@@ -70,7 +70,7 @@ class GpuCheckTest(ScriptTest):
 
         self.environment["LD_DEBUG"] = "libs"
         loaded = self.script(self.copy / "build/w2v-emulated", "--version")
-        self.assertIn(f"calling init: {self.copy}/build/libraries/libzip", loaded)
+        self.assertIn(f"calling init: {self.copy}/build/libraries/libarchive", loaded)
 
     def test_a_failed_or_skipped_suite(self):
         for suite, status, outcome in [

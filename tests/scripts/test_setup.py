@@ -154,17 +154,18 @@ class SetupTest(ScriptTest):
     def test_only_missing_packages_are_installed_with_sudo_only_if_needed(self):
         self.mock("apt-get")
         self.mock(
-            "dpkg-query", 'case "$4" in libzip-dev|catch2) ;; *) echo install ok installed;; esac'
+            "dpkg-query",
+            'case "$4" in libarchive-dev|catch2) ;; *) echo install ok installed;; esac',
         )
         self.mock("id", "echo 1000")
-        self.assertIn("as root run: apt-get install libzip-dev\n", self.setup(status=1))
+        self.assertIn("as root run: apt-get install libarchive-dev\n", self.setup(status=1))
         self.mock("sudo", 'exec "$@"')
         self.mock("id", "echo 0")
-        self.assertIn("installing with apt-get: libzip-dev\n", self.setup())
+        self.assertIn("installing with apt-get: libarchive-dev\n", self.setup())
         self.assertEqual(self.calls("sudo"), [])
         self.mock("id", "echo 1000")
-        self.assertIn("with sudo apt-get: libzip-dev catch2\n", self.setup("--tests"))
-        self.assertRegex(self.calls("sudo")[-1], "apt-get install .* libzip-dev catch2$")
+        self.assertIn("with sudo apt-get: libarchive-dev catch2\n", self.setup("--tests"))
+        self.assertRegex(self.calls("sudo")[-1], "apt-get install .* libarchive-dev catch2$")
 
 
 if __name__ == "__main__":

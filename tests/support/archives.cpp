@@ -1,15 +1,13 @@
 #include "support/archives.hpp"
 
 #define ZLIB_CONST
-#include <bzlib.h>
-#include <lzma.h>
-#include <zip.h>
+#include <archive.h>
+#include <archive_entry.h>
 #include <zlib.h>
 #include <zstd.h>
 
+#include <clocale>
 #include <stdexcept>
-
-#include "support/support.hpp"
 
 namespace w2v::test {
 namespace {
@@ -20,6 +18,36 @@ std::string room_to_compress(std::string_view bytes) {
 
 void require_success(bool succeeded) {
   if (!succeeded) throw std::runtime_error("cannot make a test archive");
+}
+
+/// `filter` may be null.
+std::string write_archive(const char* format, const char* filter,
+                          const std::vector<ArchiveMember>& members) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  std::string out;
+  archive* writer = archive_write_new();
+  archive_write_set_format_by_name(writer, format);
+  if (filter != nullptr) archive_write_add_filter_by_name(writer, filter);
+  archive_write_set_bytes_in_last_block(writer, 1);
+  const auto append = [](archive*, void* text, const void* bytes, std::size_t size) {
+    static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
+    return static_cast<la_ssize_t>(size);
+  };
+  require_success(archive_write_open(writer, &out, nullptr, append, nullptr) == ARCHIVE_OK);
+  for (const auto& [name, bytes, deflated] : members) {
+    if (!deflated) archive_write_zip_set_compression_store(writer);
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_pathname(entry, name.c_str());
+    archive_entry_set_mode(entry, (name.ends_with('/') ? AE_IFDIR : AE_IFREG) | 0644);
+    archive_entry_set_size(entry, bytes.size());
+    require_success(archive_write_header(writer, entry) == ARCHIVE_OK);
+    if (!bytes.empty()) archive_write_data(writer, bytes.data(), bytes.size());
+    archive_entry_free(entry);
+  }
+  require_success(archive_write_free(writer) == ARCHIVE_OK);
+  uselocale(before);
+  return out;
 }
 
 }  // namespace
@@ -35,24 +63,6 @@ std::string gzip(std::string_view bytes) {
   return out.substr(0, stream.total_out);
 }
 
-std::string bzip2(std::string_view bytes) {
-  std::string out = room_to_compress(bytes);
-  auto size = static_cast<unsigned>(out.size());
-  require_success(BZ2_bzBuffToBuffCompress(out.data(), &size, const_cast<char*>(bytes.data()),
-                                           bytes.size(), 1, 0, 0) == BZ_OK);
-  return out.substr(0, size);
-}
-
-std::string xz(std::string_view bytes, bool checksum) {
-  std::string out = room_to_compress(bytes);
-  std::size_t size = 0;
-  require_success(lzma_easy_buffer_encode(0, checksum ? LZMA_CHECK_CRC64 : LZMA_CHECK_NONE, nullptr,
-                                          reinterpret_cast<const std::uint8_t*>(bytes.data()),
-                                          bytes.size(), reinterpret_cast<std::uint8_t*>(out.data()),
-                                          &size, out.size()) == LZMA_OK);
-  return out.substr(0, size);
-}
-
 std::string zstd(std::string_view bytes, bool checksum) {
   std::string out = room_to_compress(bytes);
   ZSTD_CCtx* context = ZSTD_createCCtx();
@@ -64,17 +74,20 @@ std::string zstd(std::string_view bytes, bool checksum) {
   return out.substr(0, size);
 }
 
-std::string zip(const std::vector<ZipMember>& members) {
-  const TempDir folder;
-  zip_t* archive = zip_open((folder / "a.zip").c_str(), ZIP_CREATE, nullptr);
-  for (const auto& [name, bytes, deflated] : members) {
-    zip_source_t* source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
-    const zip_int64_t index = zip_file_add(archive, name.c_str(), source, 0);
-    require_success(
-        zip_set_file_compression(archive, index, deflated ? ZIP_CM_DEFLATE : ZIP_CM_STORE, 0) == 0);
-  }
-  require_success(zip_close(archive) == 0);
-  return read_file(folder / "a.zip");
+std::string compressed(const char* filter, std::string_view bytes) {
+  return write_archive("raw", filter, {{"data", std::string(bytes)}});
+}
+
+std::string zip(const std::vector<ArchiveMember>& members) {
+  return write_archive("zip", nullptr, members);
+}
+
+std::string tar(const std::vector<ArchiveMember>& members) {
+  return write_archive("paxr", nullptr, members);
+}
+
+std::string seven_zip(const std::vector<ArchiveMember>& members) {
+  return write_archive("7zip", nullptr, members);
 }
 
 }  // namespace w2v::test

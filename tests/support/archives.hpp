@@ -8,16 +8,19 @@
 namespace w2v::test {
 
 std::string gzip(std::string_view bytes);
-std::string bzip2(std::string_view bytes);
-std::string xz(std::string_view bytes, bool checksum = true);
 std::string zstd(std::string_view bytes, bool checksum = true);
+/// `filter` is "bzip2", "xz", "lz4" or "lzip".
+std::string compressed(const char* filter, std::string_view bytes);
 
-struct ZipMember {
+/// A name that ends in a slash is a folder.
+struct ArchiveMember {
   std::string name;
   std::string bytes;
-  bool deflated = true;
+  bool deflated = true;  ///< In a zip, and if those before it are.
 };
 
-std::string zip(const std::vector<ZipMember>& members);
+std::string zip(const std::vector<ArchiveMember>& members);
+std::string tar(const std::vector<ArchiveMember>& members);
+std::string seven_zip(const std::vector<ArchiveMember>& members);
 
 }  // namespace w2v::test

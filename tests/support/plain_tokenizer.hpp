@@ -93,6 +93,20 @@ inline bool plain_separates(utf8proc_int32_t code, Tokenize mode) {
          (category[0] == 'P' || category[0] == 'S' || category == "Cc" || code == 0x200b);
 }
 
+/// Whether `mark`, between these two, is part of a word's spelling.
+inline bool plain_joins(utf8proc_int32_t before, utf8proc_int32_t mark, utf8proc_int32_t after) {
+  const auto is = [](utf8proc_int32_t code, std::string_view classes, int first, int last) {
+    return code >= first && code <= last &&
+           classes.find(utf8proc_category_string(code)[0]) != classes.npos;
+  };
+  const auto joins = [&](std::u32string_view marks, int first, int last) {
+    return marks.find(mark) != marks.npos && is(after, "LN", first, last) &&
+           (is(before, "LMN", first, last) || is(before, "M", 0x300, 0x36f));
+  };
+  return (mark == U'׳' && is(before, "LM", 0x591, 0x5f2)) || joins(U"״\"”", 0x591, 0x5f2) ||
+         joins(U"·‧‘", 'A', 0x24f) || joins(U"'’՚՛՜՞", 0x370, 0x5f2);
+}
+
 inline Tokenized tokenize_plainly(std::string_view input, Tokenize mode) {
   Tokenized result;
   const std::string ended = std::string(input) + '\n';
@@ -102,7 +116,11 @@ inline Tokenized tokenize_plainly(std::string_view input, Tokenize mode) {
     std::size_t raw_size = 0;
     const std::size_t before = text.size();
     utf8proc_int32_t code = take_code(text);
-    for (; !plain_separates(code, mode); code = take_code(text)) {
+    const auto joins = [&] {
+      std::string_view ahead = text;
+      return !codes.empty() && !ahead.empty() && plain_joins(codes.back(), code, take_code(ahead));
+    };
+    for (; !plain_separates(code, mode) || joins(); code = take_code(text)) {
       codes += code < 0 ? U'\ufffd' : static_cast<char32_t>(code);
       invalid += code < 0;
       raw_size = before - text.size();

@@ -17,7 +17,7 @@ Blocks blocks_of(const Corpus& corpus) {
   Blocks blocks;
   std::array<std::uint32_t, EncodedCorpus::block_capacity> entries{};
   for (std::uint64_t b = 0; b < encoded.blocks(); ++b) {
-    blocks.emplace_back(entries.begin(), entries.begin() + encoded.read(b, entries));
+    blocks.emplace_back(entries.begin(), entries.begin() + encoded.read({b}, entries));
   }
   return blocks;
 }

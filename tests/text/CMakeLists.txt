@@ -1,5 +1,6 @@
 w2v_tests(text
   SOURCES
+    languages_test.cpp
     splitting_test.cpp
     tokenizer_test.cpp
   LINK w2v_test_texts w2v)

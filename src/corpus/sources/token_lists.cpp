@@ -4,6 +4,7 @@
 
 #include "corpus/counter.hpp"
 #include "corpus/reading.hpp"
+#include "text/words.hpp"
 #include "w2v/corpus.hpp"
 #include "w2v/error.hpp"
 
@@ -13,7 +14,7 @@ namespace w2v {
 struct CorpusBuilder::State {
   State(const Options& options, Observer& observer)
       : parent(parent_for_reading(options)),
-        reading(options, parent.get(), {}, "the corpus", observer),
+        reading(options, parent.get(), {}, observer),
         counter(reading.shards, reading.plan) {}
 
   /// A token, or nothing for a line end.
@@ -44,8 +45,10 @@ struct CorpusBuilder::State {
     for (std::string_view token : std::span(batch).first(std::exchange(batch_size, 0))) {
       line += token.empty();
       TextStats stats;
-      if (token.size() <= longest_raw_token && !is_surely_normal(token)) {
+      const bool folds = reading.options.unicode == Unicode::nfkc && !is_ascii(token);
+      if (token.size() <= longest_raw_token && (folds || !is_surely_normal(token))) {
         std::string& normal = rewritten.emplace_back(normalize_token(token, stats));
+        if (folds) normal = compatible(normal);
         normal.append(token_padding, ' ');
         token = {normal.data(), normal.size() - token_padding};
       }

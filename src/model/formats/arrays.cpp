@@ -92,7 +92,7 @@ class NpyHeader {
  public:
   explicit NpyHeader(const Source& source) : source_(source) {
     const std::string_view bytes = source.bytes;
-    if (!bytes.starts_with("\x93NUMPY")) source.fail("it does not start as a .npy file does");
+    if (!bytes.starts_with(npy_signature)) source.fail("it does not start as a .npy file does");
     if (bytes.size() >= 12) {
       const bool first_version = bytes[6] == 1;
       const std::size_t start = first_version ? 10 : 12;
@@ -150,7 +150,61 @@ class NpyHeader {
   std::size_t end_ = SIZE_MAX;
 };
 
+/// An array of strings, bytes or whole numbers, as lines of UTF-8.
+Source as_lines(const Source& array) {
+  const NpyHeader header(array);
+  const std::string_view type = header.type();
+  if (type.ends_with('O')) {
+    array.fail("its words are pickled Python objects; save them as numpy.array(words, dtype=str)");
+  }
+  const std::size_t unit = type.starts_with("<U") ? 4 : 1;
+  const std::size_t width =
+      unit * parse_count(type.substr(std::min<std::size_t>(2, type.size()))).value_or(0);
+  const bool is_id = type == "<i4" || type == "<i8";
+  if (width == 0 || !(is_id || unit == 4 || type.starts_with("|S"))) {
+    array.fail("its words have the type {}; save them as numpy.array(words, dtype=str)",
+               in_quotes(type));
+  }
+  const auto text = std::make_shared<std::string>();
+  for (std::string_view rest = header.data(); rest.size() >= width; rest.remove_prefix(width)) {
+    std::string word(rest.substr(0, width));
+    if (is_id) {
+      word = std::to_string(width == 4 ? load_unaligned<std::int32_t>(rest.data())
+                                       : load_unaligned<std::int64_t>(rest.data()));
+    } else {
+      word.resize((word.find_last_not_of('\0') + unit) / unit * unit);
+    }
+    text->append(word).append("\n\0\0\0", unit);
+  }
+  return as_utf8({array.path, *text, text, array.member}, unit == 4 ? "UTF-32LE" : "");
+}
+
 }  // namespace
+
+NpzParts split_npz(std::span<const Source> members) {
+  std::vector<const Source*> matrices;
+  std::vector<const Source*> lists;
+  std::vector<std::string> names;
+  for (const Source& member : members) {
+    names.push_back(member.member);
+    if (!member.bytes.starts_with(npy_signature)) {
+      lists.push_back(&member);
+    } else if (const NpyHeader header(member); header.shape().size() == 2) {
+      matrices.push_back(&member);
+    } else if (header.shape().size() == 1 &&
+               (members.size() == 2 || header.type().find_first_of("USO") == 1)) {
+      lists.push_back(&member);
+    }
+  }
+  if (matrices.size() != 1 || lists.size() != 1) {
+    Source{members[0].path}.fail(
+        "it has {}; save one matrix and one array of words, as with numpy.savez(path, words=words, "
+        "vectors=vectors)",
+        quoted_list(names));
+  }
+  return {*matrices[0],
+          lists[0]->bytes.starts_with(npy_signature) ? as_lines(*lists[0]) : *lists[0]};
+}
 
 FileTable read_npy(const Source& source) {
   const NpyHeader header(source);

@@ -1,7 +1,10 @@
 // Telling a file's format from its content. Names mislead: ".bin" is also fastText's own model.
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "base/quoting.hpp"
+#include "io/foreign.hpp"
 #include "model/formats/names.hpp"
 #include "model/formats/native.hpp"
 #include "model/formats/readers.hpp"
@@ -12,10 +15,20 @@ namespace {
 
 constexpr std::size_t sampled_lines = 32;
 
+/// Before 2017 it had no signature, and started with its settings.
+bool is_fasttext(std::string_view bytes) {
+  if (bytes.starts_with("\xba\x16\x4f\x2f")) return true;
+  std::array<std::uint32_t, 8> settings{};
+  std::memcpy(settings.data(), bytes.data(), std::min(bytes.size(), sizeof settings));
+  const auto [dim, window, epochs, min_count, negatives, word_ngrams, loss, model] = settings;
+  return dim - 1 < 10'000 && window - 1 < 10'000 && word_ngrams < 100 && loss - 1 < 3 &&
+         model - 1 < 3;
+}
+
 /// Files that people take for word vectors.
 void refuse_lookalikes(const Source& source) {
   const std::string_view bytes = source.bytes;
-  if (bytes.starts_with("\xba\x16\x4f\x2f")) {
+  if (is_fasttext(bytes)) {
     source.fail("this is a fastText model, not word2vec binary; give its .vec file ({}) instead",
                 std::filesystem::path(source.path).replace_extension(".vec").string());
   }
@@ -26,6 +39,11 @@ void refuse_lookalikes(const Source& source) {
   }
   if (bytes.starts_with("version https://git-lfs")) {
     source.fail("this is a Git LFS pointer, not the vectors; fetch them with git lfs pull");
+  }
+  if (const ForeignFormat* format = ForeignFormat::of(bytes)) {
+    source.fail("this is {}, which w2v does not read; {}", format->what,
+                format->may_hold_data ? "write its vectors as CSV or word2vec text"
+                                      : "give a model or a file of word vectors");
   }
 }
 
@@ -41,6 +59,26 @@ bool has_control_bytes(const Line& line) {
 
 std::string_view first_field(const Line& line) {
   return {line.text.begin(), std::find_if(line.text.begin(), line.text.end(), is_blank)};
+}
+
+/// Texts that people take for word vectors.
+void refuse_text_lookalikes(const Source& source, std::span<const Line> lines) {
+  const auto is_base64 = [](const Line& line) { return line.text.starts_with("B64:"); };
+  if (is_base64(lines.back()) && std::all_of(lines.begin() + 1, lines.end(), is_base64)) {
+    source.fail(
+        "this is deeplearning4j's own text, whose words are in Base64; write the vectors with its "
+        "writeWordVectors(), or decode the words");
+  }
+  const std::string_view first = lines[0].text;
+  if (ends_in_number(lines[0])) return;
+  if (first == "{" || first == "[" || first.starts_with("{\"") || first.starts_with("[{") ||
+      first.starts_with("[[")) {
+    source.fail(
+        "this is JSON, which w2v does not read as vectors; write them as CSV or word2vec text");
+  }
+  if (same_letters(first.substr(0, 14), "<!doctype html") || first.starts_with("<html")) {
+    source.fail("this is a web page, not the vectors; download the file itself");
+  }
 }
 
 /// Whether the header's rows fill the file exactly as floats, and do not as lines.
@@ -98,8 +136,12 @@ Format headerless_form(const Source& source, std::span<const Line> rows) {
         word_list_path(source.path, Format::projector).value().string());
   }
   if (std::none_of(rows.begin(), rows.end(), ends_in_number)) {
-    source.fail("line {} is {}, not a word and its numbers; give a model or a file of word vectors",
-                rows[0].number, in_quotes(rows[0].text));
+    source.fail(
+        "line {} is {}, not a word and its numbers; give a model or a file of word vectors{}",
+        rows[0].number, in_quotes(rows[0].text),
+        rows[0].text.find_first_of(",;") != std::string_view::npos
+            ? ", which as CSV has one column of words, and numbers in the rest"
+            : "");
   }
   return Format::glove;
 }
@@ -110,7 +152,7 @@ Format detect_format(const Source& source) {
   if (looks_like_safetensors(source.bytes)) {
     return is_native(source) ? Format::w2v : Format::safetensors;
   }
-  if (source.bytes.starts_with("\x93NUMPY")) return Format::npy;
+  if (source.bytes.starts_with(npy_signature)) return Format::npy;
   refuse_lookalikes(source);
 
   const std::vector<Line> lines = lines_of(source.bytes, sampled_lines);
@@ -123,6 +165,9 @@ Format detect_format(const Source& source) {
     source.fail("its first bytes are those of no known format ({}); it may be damaged",
                 format_names());
   }
+  refuse_text_lookalikes(source, lines);
+  if (2 * std::ranges::count_if(lines, ends_in_list) >= std::ssize(lines)) return Format::pgvector;
+  if (looks_like_csv(source)) return Format::csv;
   return headerless_form(source, lines);
 }
 

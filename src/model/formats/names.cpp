@@ -18,7 +18,7 @@ struct FormatEntry {
   bool may_gzip;
 };
 
-constexpr std::array<FormatEntry, 7> format_table{{
+constexpr std::array<FormatEntry, 9> format_table{{
     {Format::w2v, "w2v", {".w2v"}, "", false},
     {Format::word2vec_bin, "word2vec-bin", {".bin"}, "", true},
     {Format::word2vec_text, "word2vec-text", {".txt", ".vec"}, "", true},
@@ -26,6 +26,8 @@ constexpr std::array<FormatEntry, 7> format_table{{
     {Format::npy, "npy", {".npy"}, ".words.txt", false},
     {Format::safetensors, "safetensors", {".safetensors"}, ".words.txt", false},
     {Format::projector, "projector", {".tsv"}, ".metadata.tsv", false},
+    {Format::csv, "csv", {".csv"}, "", true},
+    {Format::pgvector, "pgvector", {".pgvector"}, "", true},
 }};
 
 const FormatEntry& entry_of(Format format) {
@@ -45,7 +47,7 @@ Format format_of_extension(const std::filesystem::path& path) {
   }
   throw UsageError(
       fmt::format("cannot tell a format from the name {}; end it in .w2v, .bin, .txt, .vec, .npy, "
-                  ".safetensors or .tsv",
+                  ".safetensors, .tsv, .csv or .pgvector",
                   path.string()));
 }
 
@@ -78,9 +80,9 @@ std::string extension_of(const std::filesystem::path& path) {
 Format format_to_write(const std::filesystem::path& path, const SaveOptions& options) {
   const Format format = options.format ? *options.format : format_of_extension(path);
   if (extension_of(path) == ".gz" && !entry_of(format).may_gzip) {
-    throw UsageError(fmt::format(
-        "cannot write {}: only the word2vec and GloVe formats can be gzipped; drop the .gz",
-        path.string()));
+    throw UsageError(
+        fmt::format("cannot write {}: other tools cannot read {} gzipped; drop the .gz",
+                    path.string(), format_name(format)));
   }
   return format;
 }

@@ -10,6 +10,10 @@
 
 namespace w2v {
 
+inline bool is_text(Format format) {
+  return format == Format::word2vec_text || format == Format::glove || format >= Format::projector;
+}
+
 /// With its dot, in lower case.
 std::string extension_of(const std::filesystem::path& path);
 

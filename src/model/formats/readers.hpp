@@ -2,6 +2,7 @@
 // throws an Error that names the file and the place.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -23,9 +24,12 @@ struct FileTable {
     return table;
   }
 
-  std::vector<std::string_view> words;  ///< Within the file. None if the format has a word list.
-  MatrixView vectors;                   ///< Within `values`, or the file if that is empty.
+  /// Within the file or `rewritten_words`. None if the format has a word list. A word that is only
+  /// white space is empty.
+  std::vector<std::string_view> words;
+  MatrixView vectors;  ///< Within `values`, or the file if that is empty.
   Buffer<float> values;
+  std::deque<std::string> rewritten_words;
 };
 
 /// The first line of a word2vec file.
@@ -44,7 +48,24 @@ FileTable read_text_table(const Source& source, Format format, Observer& observe
 /// Whether `field` is a number, or would be with a point for its comma.
 bool looks_numeric(std::string_view field);
 
+/// Whether `first` ends in 0, 1, 2... or 1, 2, 3..., as a data frame names its columns, and is no
+/// vector like `second`.
+bool counts_columns(std::span<const std::string> first, std::span<const std::string> second);
+
+bool looks_like_csv(const Source& source);
+FileTable read_csv_vectors(const Source& source);
+/// As in "word<tab>[0.5,0.25]". The brackets may be left out.
+bool ends_in_list(const Line& line);
+FileTable read_listed_vectors(const Source& source);
+
+inline constexpr std::string_view npy_signature = "\x93NUMPY";
 FileTable read_npy(const Source& source);
+/// The files of an .npz: a matrix, and its words as an array of strings or as a text.
+struct NpzParts {
+  Source matrix;
+  Source words;  ///< One a line.
+};
+NpzParts split_npz(std::span<const Source> members);
 FileTable read_safetensors(const Source& source);
 
 /// The words beside `vectors`, one for each of its `rows`.
@@ -54,7 +75,7 @@ std::vector<std::string_view> read_word_list(const Source& list, const Source& v
 /// Throws, with advice, for a file of no format here or of a doubtful one.
 Format detect_format(const Source& source);
 
-/// `Model::load`, once the bytes are at hand.
-Model read_model(const Source& file, const LoadOptions& options, Observer& observer);
+/// `Model::load`, once the bytes are at hand. Only an .npz is several files.
+Model read_model(std::span<const Source> files, const LoadOptions& options, Observer& observer);
 
 }  // namespace w2v

@@ -1,6 +1,7 @@
 // Vectors as text, a row a line. Numbers are taken from the end of the line, and what is left is
 // the word, so a word may have spaces in it, as some in the published GloVe files do.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/os/threads.hpp"
@@ -21,7 +22,7 @@ class RowParser {
     std::string_view rest = line.text;
     for (std::size_t i = dim_; i-- > 0;) {
       const std::string_view field = pop_field(rest);
-      if (rest.empty() && (i > 0 || has_words())) wrong_length(line);
+      if (rest.empty() && (i > 0 || (has_words() && !is_indented(line)))) wrong_length(line);
       const std::optional<float> value = parse_float(field);
       if (!value || !std::isfinite(*value)) {
         source_.fail("line {} has {} where a finite number should be; {}", line.number,
@@ -37,6 +38,12 @@ class RowParser {
 
  private:
   bool has_words() const { return format_ != Format::projector; }
+
+  /// As a row is whose word is white space.
+  bool is_indented(const Line& line) const {
+    const std::size_t start = line.text.data() - source_.bytes.data();
+    return start > 0 && (source_.bytes[start - 1] == ' ' || source_.bytes[start - 1] == '\t');
+  }
 
   /// Whether a word's end is really one number too many. "route 66" passes as a word only in a row
   /// whose numbers could not be taken for a part of it.
@@ -96,6 +103,23 @@ std::size_t usual_dim(const Source& source, std::span<const Line> lines, bool ha
   return dim;
 }
 
+std::vector<std::string> fields_of(const Line& line) {
+  std::vector<std::string> fields;
+  for (std::string_view rest = line.text; !rest.empty();) fields.emplace_back(pop_field(rest));
+  std::ranges::reverse(fields);
+  return fields;
+}
+
+/// Whether the first line has a name for each column, or for each but the words'.
+bool starts_with_column_names(std::span<const Line> lines, std::size_t dim) {
+  if (lines.size() < 2) return false;
+  const std::vector<std::string> first = fields_of(lines[0]);
+  if (first.size() != dim && first.size() != dim + 1) return false;
+  return (dim > 1 && std::ranges::none_of(first, looks_numeric) &&
+          trailing_numbers(lines[0].text) == 0) ||
+         counts_columns(first, fields_of(lines[1]));
+}
+
 /// Threads take runs of lines. The error that is thrown is the file's first.
 void parse_rows(const RowParser& parser, std::span<const Line> lines, FileTable& table) {
   constexpr std::size_t values_worth_a_thread = 1 << 16;
@@ -139,6 +163,34 @@ bool looks_numeric(std::string_view field) {
   return parse_float(with_point).has_value();
 }
 
+bool counts_columns(std::span<const std::string> first, std::span<const std::string> second) {
+  constexpr std::array usual_names{"",   "word", "words", "token", "term", "key",
+                                   "id", "name", "label", "index", "item", "node"};
+  const auto is_usual = [&](std::string_view cell) {
+    return std::ranges::any_of(usual_names,
+                               [&](std::string_view name) { return same_letters(cell, name); });
+  };
+  const std::size_t all = first.size();
+  bool is_named = all < second.size();
+  while (!first.empty() && (first[0].empty() || !is_digits(first[0]))) {
+    is_named |= is_usual(first[0]);
+    first = first.subspan(1);
+  }
+  if (!first.empty() && !is_digits(first.back())) {
+    is_named |= is_usual(first.back());
+    first = first.first(first.size() - 1);
+  }
+  if (first.empty() || all - first.size() > 2) return false;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    if (first[i] != std::to_string(i + (first[0] == "0" ? 0 : 1))) return false;
+  }
+  // A vector typed by hand may well be 1 2 3, but is then among others of whole numbers.
+  const auto is_fraction = [](const std::string& cell) {
+    return looks_numeric(cell) && cell.find_first_of(".,") != std::string::npos;
+  };
+  return std::ranges::any_of(second, is_fraction) && (is_named || first.size() > 3);
+}
+
 FileTable read_text_table(const Source& source, Format format, Observer& observer) {
   const std::vector<Line> all_lines = lines_of(source.bytes);
   std::span<const Line> lines = all_lines;
@@ -155,6 +207,11 @@ FileTable read_text_table(const Source& source, Format format, Observer& observe
     }
   } else {
     dim = usual_dim(source, lines, format == Format::glove);
+    if (starts_with_column_names(lines, dim)) {
+      observer.message(Level::info, fmt::format("{}: took line {} for the names of the columns",
+                                                source.name(), lines[0].number));
+      lines = lines.subspan(1);
+    }
   }
 
   const RowParser parser(source, format, dim);

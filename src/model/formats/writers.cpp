@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "model/formats/names.hpp"
 #include "model/formats/safetensors.hpp"
 
 namespace w2v {
@@ -20,17 +21,39 @@ void append_float(std::string& line, float value) {
   if (std::none_of(text.data(), end, [](char c) { return c == '.' || c == 'e'; })) line += ".0";
 }
 
-void write_text_rows(Selection& rows, bool with_words, char separator, Sink& sink) {
+/// What comes before a row's numbers.
+std::string row_opening(std::string_view word, Format format) {
+  const auto doubling = [&](char special) {
+    std::string text;
+    for (const char c : word) text.append(c == special ? 2 : 1, c);
+    return text;
+  };
+  switch (format) {
+    case Format::projector:
+      return "";
+    case Format::pgvector:
+      return doubling('\\') + "\t[";
+    case Format::csv:
+      return word.find_first_of(",;\"") == std::string_view::npos
+                 ? fmt::format("{},", word)
+                 : fmt::format("\"{}\",", doubling('"'));
+    default:
+      return fmt::format("{} ", word);
+  }
+}
+
+void write_text_rows(Selection& rows, Format format, Sink& sink) {
+  const bool has_commas = format == Format::csv || format == Format::pgvector;
+  const char separator = has_commas ? ',' : format == Format::projector ? '\t' : ' ';
   std::string line;
   for (std::size_t r = 0; r < rows.size(); ++r) {
-    line.clear();
-    if (with_words) line.append(rows.word(r)).push_back(separator);
+    line.assign(row_opening(rows.word(r), format));
     for (const float value : rows.vector(r)) {
       append_float(line, value);
       line += separator;
     }
-    line.back() = '\n';
-    sink.write(line);
+    line.pop_back();
+    sink.write(line += format == Format::pgvector ? "]\n" : "\n");
   }
 }
 
@@ -63,6 +86,11 @@ std::string header_of(const Selection& rows, Format format) {
       return npy_header(rows.size(), rows.dim());
     case Format::safetensors:
       return safetensors_header({{"vectors", "F32", {rows.size(), rows.dim()}}}, {});
+    case Format::csv: {
+      std::string names = "word";
+      for (std::size_t i = 0; i < rows.dim(); ++i) names += fmt::format(",d{}", i);
+      return names + '\n';
+    }
     default:
       return "";
   }
@@ -72,10 +100,8 @@ std::string header_of(const Selection& rows, Format format) {
 
 void write_vectors(Selection& rows, Format format, Sink& sink) {
   sink.write(header_of(rows, format));
-  if (format == Format::word2vec_text || format == Format::glove) {
-    write_text_rows(rows, true, ' ', sink);
-  } else if (format == Format::projector) {
-    write_text_rows(rows, false, '\t', sink);
+  if (is_text(format)) {
+    write_text_rows(rows, format, sink);
   } else {
     write_binary_rows(rows, format == Format::word2vec_bin, sink);
   }

@@ -1,7 +1,7 @@
 // Any bytes are unpacked or refused with an Error, the same from a file as from a slow pipe.
 #include <array>
 
-#include "io/documents.hpp"
+#include "io/unpack.hpp"
 #include "support/plain_tokenizer.hpp"
 #include "w2v/error.hpp"
 
@@ -11,7 +11,7 @@ namespace {
 /// The documents' names and texts, or nothing if the bytes are refused.
 std::optional<std::string> unpack_bytes(std::string_view bytes, bool as_file) {
   std::string output;
-  const auto visit = [&](const Document& document, ByteStream& text) {
+  const auto visit = [&](const Member& document, Lookahead& text) {
     output += document.name;
     std::array<char, 3000> buffer{};
     while (const std::size_t count = text.read(buffer)) {
@@ -24,7 +24,7 @@ std::optional<std::string> unpack_bytes(std::string_view bytes, bool as_file) {
                            }};
   MemoryStream stream(bytes, as_file ? bytes.size() : 61);
   try {
-    Unpacker{.visit = visit}.unpack(stream, as_file ? &file : nullptr, "input");
+    Unpacker{visit, [](const Unreadable&) {}}.unpack(stream, as_file ? &file : nullptr, {"input"});
   } catch (const Error&) {
     return std::nullopt;
   }

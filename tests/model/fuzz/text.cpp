@@ -1,12 +1,13 @@
-// word2vec text, GloVe, the projector's vectors and word lists, and telling them apart.
+// word2vec text, GloVe, CSV, the projector's vectors and word lists, and telling them apart.
 #include "fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace w2v;
   fuzz::attempt(data, size, [](const Source& file) { detect_format(file); });
-  for (const Format format : {Format::word2vec_text, Format::glove}) {
+  for (const Format format :
+       {Format::word2vec_text, Format::glove, Format::csv, Format::pgvector}) {
     fuzz::attempt(data, size, [&](const Source& file) {
-      fuzz::check_foreign(read_model(file, {.format = format}, no_observer()));
+      fuzz::check_foreign(read_model({&file, 1}, {.format = format}, no_observer()));
     });
   }
   fuzz::attempt(data, size, [](const Source& file) {

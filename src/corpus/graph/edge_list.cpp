@@ -1,0 +1,177 @@
+// From an edge list to a corpus of walks.
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <cmath>
+#include <numeric>
+#include <ranges>
+
+#include "base/quoting.hpp"
+#include "corpus/counter.hpp"
+#include "corpus/graph/edge_columns.hpp"
+#include "corpus/graph/walker.hpp"
+#include "corpus/sources/documents.hpp"
+#include "corpus/sources/name_table.hpp"
+
+namespace w2v {
+namespace {
+
+class EdgeList {
+ public:
+  explicit EdgeList(Reading& reading) : reading_(reading), names_(reading) {}
+
+  std::uint64_t read_document(const std::stop_token& stop, const Document& document,
+                              Lookahead& text) {
+    const TableLayout layout = find_edge_columns(text, reading_.options.field, document.name);
+    ColumnReader rows(text, layout, document.name);
+    Skipped without_node;
+    Skipped without_weight;
+    while (rows.next()) {
+      throw_if_stopped(stop);
+      const std::uint64_t line = rows.table().line();
+      if (is_missing(rows[0]) || is_missing(rows[1])) {
+        without_node.add(line);
+      } else if (const float weight = weight_of(rows.table(), layout); weight == 0) {
+        without_weight.add(line);
+      } else if (const std::array ends{names_.add(rows[0], line), names_.add(rows[1], line)};
+                 ends[0] && ends[1]) {
+        edges_.push_back({*ends[0], *ends[1], weight});
+      }
+    }
+    reading_.diagnostics.add_skipped("pair of nodes", without_node, document);
+    reading_.diagnostics.add_skipped("weight above 0", without_weight, document);
+    if (!layout.header.empty()) tell_columns(document, layout);
+    names_.end_document(document);
+    return 1;
+  }
+
+  /// Nodes are numbered in the order of their names, so that the order of the lines has no effect.
+  Graph take_graph() {
+    ids_.resize(names_.size());
+    std::iota(ids_.begin(), ids_.end(), 0);
+    std::ranges::sort(ids_, {}, [&](std::uint32_t id) { return names_[id]; });
+    std::vector<std::uint32_t> nodes(ids_.size());
+    for (std::uint32_t node = 0; node < ids_.size(); ++node) nodes[ids_[node]] = node;
+    for (Edge& edge : edges_) edge = {nodes[edge.from], nodes[edge.to], edge.weight};
+    Graph graph = Graph::of(std::move(edges_), ids_.size(), reading_.options.directed);
+    tell_size(graph);
+    return graph;
+  }
+
+  /// It is padded.
+  std::string_view name(std::uint32_t node) const { return names_[ids_[node]]; }
+
+ private:
+  static float weight_of(const TableReader& row, const TableLayout& layout) {
+    if (layout.columns.size() < 3 || layout.columns[2] >= row.cells().size()) return 1;
+    const std::optional<float> weight = parse_weight(row.cells().subspan(layout.columns[2]));
+    if (weight && *weight >= 0 && std::isfinite(*weight)) return *weight;
+    row.fail(fmt::format(
+        "has the weight {}, which is not a number from 0 up; to leave weights out, name the two "
+        "columns of the nodes, as in --field {},{}",
+        in_quotes(row[layout.columns[2]]), layout.columns[0] + 1, layout.columns[1] + 1));
+  }
+
+  void tell_columns(const Document& document, const TableLayout& layout) {
+    const auto column = [&](std::size_t i) { return in_quotes(layout.header[layout.columns[i]]); };
+    const std::string what =
+        fmt::format("edges from {} to {}, {}", column(0), column(1),
+                    layout.columns.size() > 2 ? "weighted by " + column(2) : "without weights");
+    reading_.diagnostics.add_remark(Level::info, what, document,
+                                    fmt::format("Read {} as {}", document.name, what));
+  }
+
+  void tell_size(const Graph& graph) {
+    const bool is_directed = reading_.options.directed;
+    std::uint64_t loops = 0;
+    for (std::uint32_t node = 0; node < graph.nodes(); ++node)
+      loops += graph.arc(node, node) ? 1 : 0;
+    const std::uint64_t edges =
+        is_directed ? graph.targets.size() : (graph.targets.size() + loops) / 2;
+    reading_.diagnostics.add_remark(
+        Level::info, "graph", {},
+        fmt::format("The graph has {} and {}, {} and {}", count_of(graph.nodes(), "node"),
+                    count_of(edges, "edge"), is_directed ? "directed" : "undirected",
+                    graph.shares.empty() ? "unweighted" : "weighted"));
+  }
+
+  Reading& reading_;
+  NameTable names_;
+  std::vector<Edge> edges_;
+  std::vector<std::uint32_t> ids_;  // each node's, in `names_`
+};
+
+/// How often one walk from each node comes to each. It does not depend on the seed, so neither does
+/// the vocabulary.
+std::vector<std::uint64_t> count_visits(const Walker& walker, Reading& reading) {
+  std::vector<std::uint64_t> visits(walker.graph().nodes());
+  std::atomic<std::uint64_t> next = 0;
+  reading.supervisor.run(reading.plan.threads, [&](const std::stop_token& stop) {
+    std::array<std::uint32_t, EncodedCorpus::block_capacity> nodes{};
+    for (std::uint64_t first = 0;
+         (first = next.fetch_add(walker.walks_per_block())) < visits.size();) {
+      throw_if_stopped(stop);
+      const std::size_t size = walker.walk(first, visits.size(), {0, ~first, Stream::walks}, nodes);
+      for (const std::uint32_t node : std::span(nodes).first(size)) {
+        if (node != EncodedCorpus::line_end)
+          std::atomic_ref(visits[node]).fetch_add(1, std::memory_order_relaxed);
+      }
+    }
+  });
+  return visits;
+}
+
+std::vector<std::uint32_t> rows_of_nodes(const EdgeList& list, std::uint32_t nodes,
+                                         const CorpusData& corpus) {
+  std::vector<std::uint32_t> rows(nodes, corpus.options.unk ? 0 : Walks::no_row);
+  const auto all = std::views::iota(0U, nodes);
+  for (std::uint32_t row = corpus.options.unk ? 1 : 0; row < corpus.words.size(); ++row) {
+    rows[*std::ranges::partition_point(
+        all, [&](std::uint32_t node) { return list.name(node) < corpus.words[row]; })] = row;
+  }
+  return rows;
+}
+
+/// Of all that the walks follow from, but for the seed.
+std::uint64_t fingerprint_of(const EdgeList& list, const Graph& graph, const Options& options) {
+  SequenceHash hash;
+  const auto add = [&](const auto& values) {
+    hash.add(XXH3_64bits(values.data(), values.size() * sizeof values[0]));
+  };
+  for (std::uint32_t node = 0; node < graph.nodes(); ++node) add(list.name(node));
+  add(graph.offsets);
+  add(graph.targets);
+  add(graph.shares);
+  add(std::array{options.walks, options.walk_length});
+  add(std::array{options.p, options.q});
+  return hash.value;
+}
+
+}  // namespace
+
+Corpus read_edges(Reading& reading) {
+  const Options& options = reading.options;
+  EdgeList list(reading);
+  std::optional<Walker> walker;
+  reading.supervisor.run(1, [&](const std::stop_token& stop) {
+    for (std::size_t i = 0; i < reading.source.files.size(); ++i) {
+      visit_documents(reading, i, stop, std::bind_front(&EdgeList::read_document, &list, stop));
+    }
+    walker.emplace(list.take_graph(), options);
+  });
+
+  const std::vector<std::uint64_t> visits = count_visits(*walker, reading);
+  Counter counter(reading.shards, reading.plan);
+  for (std::uint32_t node = 0; node < visits.size(); ++node) {
+    counter.add_unseen(list.name(node), visits[node] * options.walks);
+  }
+  counter.end_segment();
+
+  std::shared_ptr<CorpusData> data = reading.choose_words();
+  data->fingerprint = fingerprint_of(list, walker->graph(), options);
+  data->encoded = std::make_shared<Walks>(std::move(*walker),
+                                          rows_of_nodes(list, visits.size(), *data), options);
+  return Corpus(std::move(data));
+}
+
+}  // namespace w2v

@@ -1,0 +1,51 @@
+// Turns a document into lines of text, in two steps. One thread cuts it into chunks of whole
+// records, and any thread then takes the text out of a chunk.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "corpus/diagnostics.hpp"
+
+namespace w2v {
+
+/// Appends the text of a chunk. Invalid bytes that it replaces go into the stats.
+using Extractor = std::function<void(const Chunk&, std::string& text, TextStats&)>;
+
+class RecordSource {
+ public:
+  virtual ~RecordSource() = default;
+
+  /// Overwrites `chunk`, or returns false after the last.
+  virtual bool next(Chunk& chunk) = 0;
+  /// Null if the chunks are text already. It may outlive the source, and run on several threads.
+  virtual Extractor extractor() const { return nullptr; }
+};
+
+/// What a source is opened on.
+struct SourceInput {
+  Document document;
+  Lookahead& text;
+  const Options& options;
+  CorpusDiagnostics& diagnostics;
+  std::size_t chunk_size;
+
+  /// The key or column that holds the text.
+  std::string field() const { return options.field.empty() ? "text" : options.field; }
+};
+
+/// The format that the options name, or else the one that the text plainly has, with a remark.
+CorpusFormat choose_format(const SourceInput& input);
+
+// Each throws Unreadable if the text is not of its kind.
+std::unique_ptr<RecordSource> open_json_lines(const SourceInput& input);
+std::unique_ptr<RecordSource> open_csv(const SourceInput& input);
+std::unique_ptr<RecordSource> open_wiki(const SourceInput& input);
+std::unique_ptr<RecordSource> open_conllu(const SourceInput& input);
+
+// Each is given the start of a text, without white space before it.
+bool looks_like_json(std::string_view head);
+bool looks_like_wiki(std::string_view head);
+bool looks_like_conllu(std::string_view head);
+
+}  // namespace w2v

@@ -1,0 +1,204 @@
+#include "io/archive.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <cerrno>
+#include <clocale>
+#include <cstring>
+
+#include "base/lines.hpp"
+#include "io/foreign.hpp"
+
+namespace w2v {
+namespace {
+
+using namespace std::string_view_literals;
+using Head = std::string_view;
+
+bool always(Head /*head*/) {
+  return true;
+}
+
+constexpr std::array<ArchiveFormat, 7> archive_formats{{
+    {"zip", ArchiveFormat::indexed,  // a member, an empty archive, or a split one
+     [](Head h) {
+       return h.starts_with("PK\3\4") || h.starts_with("PK\5\6") || h.starts_with("PK\7\10");
+     },
+     archive_read_support_format_zip, always},
+    {"7z", ArchiveFormat::indexed, [](Head h) { return h.starts_with("7z\xbc\xaf\x27\x1c"); },
+     archive_read_support_format_7zip, always},
+    {"tar", ArchiveFormat::sequence,
+     [](Head h) {
+       return h.size() >= 265 &&
+              (h.substr(257, 6) == "ustar\0"sv || h.substr(257, 8) == "ustar  \0"sv);
+     },
+     [](::archive* reader) {
+       archive_read_support_format_tar(reader);
+       return archive_read_set_options(reader, "read_concatenated_archives");
+     },
+     [](Head) { return false; }},
+    {"bzip2", ArchiveFormat::stream,  // a level, then a block or the end of the stream
+     [](Head h) {
+       return h.size() >= 10 && h.starts_with("BZh") &&
+              (h.substr(4, 6) == "1AY&SY" || h.substr(4, 6) == "\x17\x72\x45\x38\x50\x90");
+     },
+     archive_read_support_filter_bzip2, always},
+    {"xz", ArchiveFormat::stream, [](Head h) { return h.starts_with("\xfd\x37zXZ\0"sv); },
+     archive_read_support_filter_xz, [](Head h) { return h.size() > 7 && h[7] != 0; }},
+    {"LZ4", ArchiveFormat::stream, [](Head h) { return h.starts_with("\x04\x22\x4d\x18"); },
+     archive_read_support_filter_lz4, [](Head h) { return h.size() > 4 && (h[4] & 4) != 0; }},
+    {"lzip", ArchiveFormat::stream, [](Head h) { return h.starts_with("LZIP\x01"); },
+     archive_read_support_filter_lzip, always},
+}};
+
+/// libarchive gives names in the thread's locale, and none at all where that cannot spell them.
+int next_header_in_utf8(::archive* reader, archive_entry** entry) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  const int status = archive_read_next_header(reader, entry);
+  uselocale(before);
+  return status;
+}
+
+}  // namespace
+
+const ArchiveFormat* ArchiveFormat::of(std::string_view head) {
+  const auto found = std::ranges::find_if(archive_formats, [&](auto& f) { return f.starts(head); });
+  return found != archive_formats.end() ? &*found : nullptr;
+}
+
+Archive::Archive(const ArchiveFormat& format, ByteStream& input, const SeekableBytes* seekable,
+                 std::string name)
+    : format_(format),
+      input_(input),
+      seekable_(seekable),
+      name_(std::move(name)),
+      reader_(archive_read_new(), archive_read_free) {
+  if (!reader_) throw std::bad_alloc();
+  if (format.name == "zip") check_directory();
+  format.enable(reader_.get());
+  if (format.kind == ArchiveFormat::stream) {
+    archive_read_support_format_raw(reader_.get());
+    archive_read_support_format_empty(reader_.get());
+  }
+  if (seekable != nullptr) {
+    archive_read_set_seek_callback(reader_.get(),
+                                   [](::archive*, void* self, la_int64_t to, int from) {
+                                     return static_cast<Archive*>(self)->seek(to, from);
+                                   });
+  }
+  const auto supply = [](::archive*, void* self, const void** bytes) {
+    return static_cast<Archive*>(self)->supply(bytes);
+  };
+  if (archive_read_open(reader_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
+  if (format.kind == ArchiveFormat::stream && archive_filter_count(reader_.get()) < 2) {
+    damaged("its header is cut short or damaged");
+  }
+}
+
+std::optional<std::string> Archive::next_member() {
+  for (archive_entry* entry = nullptr;;) {
+    member_.clear();
+    const int status = next_header_in_utf8(reader_.get(), &entry);
+    if (failure_ || status < ARCHIVE_WARN || status == ARCHIVE_RETRY) fail();
+    if (status == ARCHIVE_EOF) break;
+    ++members_;
+    if (archive_entry_filetype(entry) != AE_IFREG) continue;
+    if (archive_entry_is_encrypted(entry) != 0) fail();
+    const char* path = archive_entry_pathname(entry);
+    member_ = path != nullptr ? path : "a member";
+    std::ranges::replace(member_, '\\', '/');  // from some Windows tools
+    return member_;
+  }
+  if (listed_members_.value_or(members_) != members_)
+    damaged("its directory miscounts its members");
+  if (seekable_ == nullptr) check_rest();
+  return std::nullopt;
+}
+
+std::size_t Archive::read(std::span<char> buffer) {
+  const la_ssize_t count = archive_read_data(reader_.get(), buffer.data(), buffer.size());
+  if (failure_ || count < 0) fail();
+  return count;
+}
+
+std::ptrdiff_t Archive::supply(const void** bytes) {
+  try {
+    std::span<char> room = block_;
+    if (seekable_ != nullptr) {
+      room = room.first(std::min(room.size(), seekable_->size - position_));
+    }
+    const std::size_t count =
+        seekable_ != nullptr ? seekable_->read(position_, room) : input_.fill(room);
+    const std::size_t content = std::string_view(room.data(), count).find_last_not_of('\0') + 1;
+    if (content > 0) content_end_ = position_ + content;
+    position_ += count;
+    *bytes = room.data();
+    return count;
+  } catch (...) {
+    failure_ = std::current_exception();
+    return ARCHIVE_FATAL;
+  }
+}
+
+std::int64_t Archive::seek(std::int64_t offset, int whence) {
+  const std::uint64_t target = offset + (whence == SEEK_SET   ? 0
+                                         : whence == SEEK_CUR ? position_
+                                                              : seekable_->size);
+  if (target > seekable_->size) return ARCHIVE_FATAL;
+  return position_ = target;
+}
+
+/// Without its directory, libarchive would read as many members as there are left.
+void Archive::check_directory() {
+  constexpr std::size_t record = 22;  // which a comment may follow
+  std::string tail(std::min<std::uint64_t>(seekable_->size, record + 0xffff), '\0');
+  seekable_->read(seekable_->size - tail.size(), tail);
+  const std::size_t end =
+      tail.size() < record ? std::string::npos : tail.rfind("PK\5\6", tail.size() - record);
+  if (end == std::string::npos) damaged("the directory at its end is missing");
+  std::uint16_t members = 0;
+  std::memcpy(&members, &tail[end + 10], sizeof members);
+  if (members != 0xffff) listed_members_ = members;
+}
+
+/// libarchive stops in silence at what it does not know. Reading to the end also lets an outer
+/// layer compare its checksum.
+void Archive::check_rest() {
+  for (const void* ignored = nullptr; supply(&ignored) > 0;) continue;
+  if (failure_) fail();
+  if (content_end_ > static_cast<std::uint64_t>(archive_filter_bytes(reader_.get(), -1))) {
+    damaged("it is followed by something else");
+  }
+}
+
+void Archive::fail() const {
+  if (failure_) std::rethrow_exception(failure_);
+  if (archive_errno(reader_.get()) == ENOMEM) throw std::bad_alloc();
+  if (archive_read_has_encrypted_entries(reader_.get()) > 0) {
+    throw Unreadable(fmt::format("{} is an encrypted {}; unpack it with its password first", name_,
+                                 format_.name));
+  }
+  if (format_.kind == ArchiveFormat::stream) {
+    damaged("it does not decode, ends too soon, or is followed by something else");
+  }
+  const char* report = archive_error_string(reader_.get());
+  const std::string_view symptom = trimmed(report != nullptr ? report : "it does not decode");
+  if (symptom.starts_with("Unsupported ZIP compression")) {
+    throw Error(
+        fmt::format("{} is a zip compressed with a method such as Deflate64, which w2v "
+                    "cannot read ({}); unpack it first",
+                    name_, symptom));
+  }
+  damaged(member_.empty() ? std::string(symptom) : fmt::format("{} in {}", symptom, member_));
+}
+
+void Archive::damaged(std::string_view symptom) const {
+  throw Error(fmt::format("{} is a truncated or corrupt {} file: {}; download or copy it again",
+                          name_, format_.name, symptom));
+}
+
+}  // namespace w2v

@@ -1,0 +1,225 @@
+// Vectors with commas in them: a CSV table, and the lists that PostgreSQL's pgvector reads.
+#include <algorithm>
+#include <cmath>
+
+#include "base/quoting.hpp"
+#include "io/table.hpp"
+#include "model/formats/readers.hpp"
+
+namespace w2v {
+namespace {
+
+/// Calls `visit` with each item of "[1,2,3]" or "1,2,3".
+template <class Visit>
+void for_each_listed(std::string_view list, Visit visit) {
+  if (list.starts_with('[') && list.ends_with(']')) list = list.substr(1, list.size() - 2);
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::size_t end = std::min(list.find(',', start), list.size());
+    visit(trimmed(list.substr(start, end - start)));
+    start = end + 1;
+  }
+}
+
+/// A spreadsheet that parts cells with semicolons writes decimals with a comma.
+std::optional<float> parse_cell(std::string_view cell) {
+  if (const std::optional<float> value = parse_float(cell)) return value;
+  std::string with_point(cell.substr(0, 64));
+  std::ranges::replace(with_point, ',', '.');
+  return cell.size() <= 64 ? parse_float(with_point) : std::nullopt;
+}
+
+/// Takes rows of one length, a number at a time.
+class TableFiller {
+ public:
+  TableFiller(const Source& source, std::size_t dim)
+      : source_(source),
+        // Blank lines take no room, and a number takes two bytes or more.
+        table_(FileTable::allocate(
+            std::min<std::size_t>(
+                std::ranges::count_if(source.bytes, [](char c) { return c == '\n' || c == '\r'; }),
+                source.bytes.size() / dim) +
+                1,
+            dim)) {}
+
+  void add_number(std::size_t line, std::string_view cell) {
+    const std::optional<float> value = parse_cell(cell);
+    if (!value || !std::isfinite(*value)) {
+      source_.fail("line {} has {} where a finite number should be; mend or remove that line", line,
+                   in_quotes(cell));
+    }
+    if (numbers_ < dim()) table_.values[table_.words.size() * dim() + numbers_] = *value;
+    ++numbers_;
+  }
+
+  void end_row(std::size_t line, std::string word) {
+    if (numbers_ != dim()) {
+      source_.fail("line {} has {}, where others have {}; mend or remove that line", line,
+                   count_of(numbers_, "number"), dim());
+    }
+    numbers_ = 0;
+    table_.words.push_back(table_.rewritten_words.emplace_back(std::move(word)));
+  }
+
+  FileTable finish() {
+    table_.vectors.rows = table_.words.size();
+    return std::move(table_);
+  }
+
+ private:
+  std::size_t dim() const { return table_.vectors.dim; }
+
+  const Source& source_;
+  FileTable table_;
+  std::size_t numbers_ = 0;
+};
+
+struct CsvLayout {
+  char separator;
+  std::size_t rows_above;
+  std::size_t word;          // its column
+  std::size_t first_number;  // the numbers go on to the word, or else to the end
+  std::size_t dim;
+  bool has_lists;  // all the numbers are in one cell
+};
+
+bool is_value(const std::string& cell) {
+  return cell.starts_with('[') ? cell.ends_with(']') && cell.size() > 2 &&
+                                     (is_digits(cell.substr(cell.size() - 2, 1)) ||
+                                      cell.find(',') != std::string::npos)
+                               : parse_cell(cell).has_value();
+}
+
+/// Whether the first column counts the rows, as a data frame's index does.
+bool starts_with_index(std::span<const Row> rows) {
+  const std::size_t first = rows[0][0] == "0" ? 0 : 1;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i][0] != std::to_string(first + i)) return false;
+  }
+  return true;
+}
+
+std::optional<CsvLayout> csv_layout(std::string_view text, char separator) {
+  ViewStream stream(text);
+  Lookahead head(stream);
+  const std::vector<Row> all = sample_rows(head, separator);
+  if (all.empty()) return std::nullopt;
+  const std::size_t width = all[all.size() / 2].size();
+  std::span<const Row> rows = all;
+  while (rows[0].size() != width) rows = rows.subspan(1);  // titles
+  if (width < 2 || all.size() - rows.size() > 4) return std::nullopt;
+  if (rows.size() > 1 && (!std::any_of(rows[0].begin() + 1, rows[0].end(), is_value) ||
+                          counts_columns(rows[0], rows[1]))) {
+    rows = rows.subspan(1);
+  }
+
+  std::vector<std::size_t> textual;
+  for (std::size_t column = 0; column < width; ++column) {
+    const auto is_text = [&](const Row& row) {
+      return column < row.size() && !is_value(row[column]);
+    };
+    if (2 * std::ranges::count_if(rows, is_text) >= std::ssize(rows)) textual.push_back(column);
+  }
+  const auto starts_with_id = [](const Row& row) { return is_digits(row[0]) || !is_value(row[0]); };
+  if (textual.empty() && std::ranges::all_of(rows, starts_with_id)) textual.push_back(0);
+  if (textual.size() != 1) return std::nullopt;
+
+  const std::size_t word = textual[0];
+  const bool has_index = word > 0 && width > 2 && starts_with_index(rows);
+  const bool is_last = word + 1 == width;
+  if (!is_last && word != (has_index ? 1 : 0)) return std::nullopt;
+  const std::size_t first = is_last ? (has_index ? 1 : 0) : word + 1;
+  CsvLayout layout{separator, all.size() - rows.size(), word, first,
+                   (is_last ? word : width) - first};
+  const Row& sample = all[all.size() / 2].size() == width && all.size() / 2 >= layout.rows_above
+                          ? all[all.size() / 2]
+                          : rows[0];
+  if (sample.size() != width) return std::nullopt;
+  layout.has_lists = layout.dim == 1 && sample[first].starts_with('[');
+  if (layout.has_lists) layout.dim = std::ranges::count(sample[first], ',') + 1;
+  // "word 0,5" is a row with a decimal comma.
+  if (layout.dim == 1 && std::ranges::any_of(sample[word], is_blank)) return std::nullopt;
+  return layout;
+}
+
+std::optional<CsvLayout> csv_layout(const Source& source) {
+  const std::optional<CsvLayout> layout = csv_layout(without_mark(source.bytes), ';');
+  return layout ? layout : csv_layout(without_mark(source.bytes), ',');
+}
+
+/// A word, and the list after its last tab, or else after its first space.
+std::pair<std::string_view, std::string_view> split_list(std::string_view line) {
+  std::size_t gap = line.rfind('\t');
+  if (gap == std::string_view::npos) gap = line.find(' ');
+  if (gap == std::string_view::npos) return {{}, line};
+  return {line.substr(0, gap), trimmed(line.substr(gap))};
+}
+
+/// From the text form of PostgreSQL's COPY.
+std::string unescaped(std::string_view word) {
+  constexpr std::string_view letters = "bfnrtv";
+  constexpr std::string_view meanings = "\b\f\n\r\t\v";
+  std::string plain;
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    const bool is_escape = word[i] == '\\' && i + 1 < word.size();
+    const std::size_t letter = is_escape ? letters.find(word[++i]) : std::string_view::npos;
+    plain += letter != std::string_view::npos ? meanings[letter] : word[i];
+  }
+  return plain;
+}
+
+}  // namespace
+
+bool looks_like_csv(const Source& source) {
+  return csv_layout(source).has_value();
+}
+
+FileTable read_csv_vectors(const Source& source) {
+  const std::optional<CsvLayout> layout = csv_layout(source);
+  if (!layout)
+    source.fail("it is not a CSV table with one column of words, and numbers in the rest");
+  ViewStream stream(without_mark(source.bytes));
+  Lookahead text(stream);
+  TableReader rows(text, layout->separator, source.name());
+  for (std::size_t i = 0; i < layout->rows_above; ++i) rows.next();
+  TableFiller filler(source, layout->dim);
+  const auto add = [&](std::string_view cell) { filler.add_number(rows.line(), cell); };
+  while (rows.next()) {
+    for (std::size_t column = layout->first_number; column < rows.cells().size(); ++column) {
+      if (column == layout->word) continue;
+      layout->has_lists ? for_each_listed(rows[column], add) : add(rows[column]);
+    }
+    filler.end_row(rows.line(), std::string(rows[layout->word]));
+  }
+  return filler.finish();
+}
+
+bool ends_in_list(const Line& line) {
+  const auto [word, list] = split_list(line.text);
+  std::size_t items = 0;
+  bool are_numbers = true;
+  for_each_listed(
+      list, [&](std::string_view item) { ++items, are_numbers &= parse_float(item).has_value(); });
+  // In "New York,0.5,0.3" and "word 0,5", the gap is not the end of the word.
+  const bool is_plain = items > 1 &&
+                        list.substr(0, list.find(',')).find('.') != std::string_view::npos &&
+                        !word.ends_with(',');
+  return !word.empty() && are_numbers && (list.starts_with('[') || is_plain);
+}
+
+FileTable read_listed_vectors(const Source& source) {
+  std::vector<Line> lines = lines_of(source.bytes);
+  if (lines.size() > 1 && !ends_in_list(lines[0]) &&
+      lines[0].text.find(',') == std::string_view::npos) {
+    lines.erase(lines.begin());  // the names of the columns
+  }
+  if (lines.empty()) source.fail("it has no vectors");
+  TableFiller filler(source, std::ranges::count(split_list(lines[0].text).second, ',') + 1);
+  for (const Line& line : lines) {
+    const auto [word, list] = split_list(line.text);
+    for_each_listed(list, [&](std::string_view item) { filler.add_number(line.number, item); });
+    filler.end_row(line.number, list.starts_with('[') ? unescaped(word) : std::string(word));
+  }
+  return filler.finish();
+}
+
+}  // namespace w2v

@@ -1,0 +1,111 @@
+#include "text/japanese.hpp"
+
+#include <fmt/format.h>
+#include <mecab.h>
+
+#include <algorithm>
+#include <array>
+
+#include "text/unicode.hpp"
+#include "text/words.hpp"
+#include "w2v/error.hpp"
+
+namespace w2v {
+namespace {
+
+constexpr std::string_view full_stop = "。";
+/// In bytes. MeCab's time is quadratic in a run of one kind of character.
+constexpr std::size_t longest_sentence = 4096;
+constexpr std::string_view dictionary_advice =
+    "install one with `sudo apt-get install mecab-ipadic-utf8`, or name its folder with "
+    "--dictionary";
+
+std::size_t first_sentence_size(std::string_view text) {
+  const std::string_view most = text.substr(0, longest_sentence);
+  for (std::size_t at = 0; at < most.size(); ++at) {
+    if (most[at] == '\n' || most[at] == '\r') return at + 1;
+    if (most.substr(at).starts_with(full_stop)) return at + full_stop.size();
+  }
+  if (most.size() == text.size()) return most.size();
+  for (const std::string_view pause : {" ", "、"}) {
+    if (const std::size_t at = most.rfind(pause); at < most.size()) return at + pause.size();
+  }
+  return character_start(text, most.size());
+}
+
+/// Dictionaries are told apart by how many features they give a word.
+std::string_view lemma_among(std::string_view features) {
+  const std::size_t count = std::ranges::count(features, ',') + 1;
+  const std::size_t place = count >= 17 ? 10 : count >= 9 ? 6 : 4;  // UniDic, IPADIC, JUMAN
+  for (std::size_t i = 0; i < place; ++i) features.remove_prefix(features.find(',') + 1);
+  return features.substr(0, features.find(','));
+}
+
+}  // namespace
+
+JapaneseDictionary::JapaneseDictionary(const std::filesystem::path& folder) {
+  std::array<std::string, 3> words{"w2v", "--rcfile=/dev/null", "--dicdir=" + folder.string()};
+  std::array arguments{words[0].data(), words[1].data(), words[2].data()};
+  model_.reset(MeCab::createModel(folder.empty() ? 1 : 3, arguments.data()), MeCab::deleteModel);
+  if (!model_) {
+    throw Error(fmt::format("--tokenize ja needs a MeCab dictionary, and there is none {}; {}",
+                            folder.empty() ? "on this machine" : "in " + folder.string(),
+                            dictionary_advice));
+  }
+  const MeCab::DictionaryInfo& info = *model_->dictionary_info();
+  if (const std::string charset = case_folded(info.charset);
+      charset != "utf-8" && charset != "utf8") {
+    throw Error(fmt::format("the dictionary {} is in {}, and w2v needs one in UTF-8; {}",
+                            info.filename, info.charset, dictionary_advice));
+  }
+}
+
+std::size_t last_sentence_end(std::string_view text) {
+  std::size_t end = text.find_last_of("\n\r") + 1;
+  if (const std::size_t stop = text.substr(end).rfind(full_stop); stop != std::string_view::npos) {
+    end += stop + full_stop.size();
+  }
+  while (text.size() - end > longest_sentence) end += first_sentence_size(text.substr(end));
+  return end;
+}
+
+Segmenter::Segmenter(const JapaneseDictionary& dictionary, bool lemmas)
+    : tagger_(dictionary.model().createTagger(), MeCab::deleteTagger),
+      lattice_(dictionary.model().createLattice(), MeCab::deleteLattice),
+      lemmas_(lemmas) {}
+
+std::string_view Segmenter::segment(std::string_view text, TextStats& stats) {
+  words_.clear();
+  while (!text.empty()) {
+    std::string_view sentence = text.substr(0, first_sentence_size(text));
+    text.remove_prefix(sentence.size());
+    const bool ends_line = sentence.ends_with('\n') || sentence.ends_with('\r');
+    sentence.remove_suffix(ends_line ? 1 : 0);
+    if (is_surely_normal(sentence)) {
+      add_sentence(sentence);
+    } else {
+      TextStats found;
+      add_sentence(normalize_token(sentence, found));
+      stats += {.invalid_tokens = (found.invalid_bytes + 2) / 3,  // a word has 3 bytes or more
+                .invalid_bytes = found.invalid_bytes};
+    }
+    if (ends_line) words_ += '\n';
+  }
+  return words_;
+}
+
+void Segmenter::add_sentence(std::string_view sentence) {
+  if (sentence.empty()) return;
+  lattice_->set_sentence(sentence.data(), sentence.size());
+  if (!tagger_->parse(lattice_.get()))
+    throw Error(fmt::format("MeCab failed: {}", lattice_->what()));
+  for (const MeCab::Node* node = lattice_->bos_node()->next; node->next != nullptr;
+       node = node->next) {
+    const std::string_view lemma =
+        lemmas_ && node->stat == MECAB_NOR_NODE ? lemma_among(node->feature) : "*";
+    words_ += lemma == "*" || lemma.empty() ? std::string_view(node->surface, node->length) : lemma;
+    words_ += ' ';
+  }
+}
+
+}  // namespace w2v
