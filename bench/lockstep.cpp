@@ -6,8 +6,11 @@
 #include "backends/cuda/memory/memory_plan.hpp"
 #include "base/os/threads.hpp"
 #include "bench/lockstep_team.hpp"
+#include "kernels/cpu/subwords.hpp"
+#include "kernels/cuda/subwords.hpp"
 #include "sgd/concurrency.hpp"
 #include "sgd/run_steps.hpp"
+#include "sgd/subword_steps.hpp"
 #include "train/warm_start.hpp"
 
 namespace w2v::bench {
@@ -23,6 +26,9 @@ class LockstepBackend final : public Backend {
                 .value()
                 .launch_spans) {
     while (teams_.size() < teams) teams_.emplace_back(job.objective, weights, damping_);
+    if (!weights.shapes.ngrams) return;
+    subword_steps_.emplace(job, 1, cuda::stretch_tokens(job.kept_share, teams));
+    stage_.emplace(subword_steps_->tables(weights), weights.input.rows());
   }
 
   std::string name() const override { return "lockstep"; }
@@ -46,19 +52,40 @@ class LockstepBackend final : public Backend {
 
  private:
   void launch() {
-    while (std::ranges::any_of(teams_, &LockstepTeam::has_work)) {
-      for (LockstepTeam& team : teams_) {
-        if (team.has_work()) loss_ += team.find_steps();
-      }
-      for (LockstepTeam& team : teams_) team.add_steps();
-    }
+    while (std::ranges::any_of(teams_, &LockstepTeam::has_work))
+      stage_ ? train_stretch() : take_turn();
     spans_ = 0;
+  }
+
+  void take_turn() {
+    for (LockstepTeam& team : teams_) {
+      if (team.has_work()) loss_ += team.find_steps();
+    }
+    for (LockstepTeam& team : teams_) team.add_steps();
+  }
+
+  void train_stretch() {
+    const std::uint32_t turns = cuda::Stretch::turns_for(teams_.size());
+    std::vector<std::uint32_t> words;
+    for (const LockstepTeam& team : teams_) team.list_words(turns, words);
+    for (const std::uint32_t word : words) stage_->take(word);
+    const cpu::ThreadTable staged = stage_->compose();
+    const RacyTable table = weights_.composed.racy();
+    for (const std::uint32_t word : words)
+      std::copy_n(staged.row(word), table.stride, table.row(word));
+    for (std::uint32_t turn = 0; turn < turns; ++turn) take_turn();
+    for (const std::uint32_t word : words)
+      std::copy_n(table.row(word), table.stride, staged.row(word));
+    stage_->finish();
+    stage_->share_out();
   }
 
   Weights& weights_;
   std::vector<Damping> damping_;
   std::uint32_t launch_spans_;
   std::vector<LockstepTeam> teams_;
+  std::optional<SubwordSteps> subword_steps_;
+  std::optional<cpu::WordStage> stage_;
   std::uint32_t spans_ = 0;  // in the launch so far
   LossSum loss_;
 };
@@ -96,6 +123,7 @@ LockstepResult train_in_lockstep(const Corpus& corpus, const Options& options,
     }
     loss = backend->wait();
   }
+  weights->compose(threads);
   return {WarmStart(corpus).whole(weights, {}), in_flight, loss.loss / loss.pairs,
           weights->largest_norm()};
 }

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "base/option_table.hpp"
 #include "bench/lockstep.hpp"
 
 int main(int argc, char** argv) try {
@@ -31,6 +32,7 @@ int main(int argc, char** argv) try {
     }
   }
 
+  options = with_defaults_for(format_of(options), options);
   const auto result = train_in_lockstep(Corpus::read({argv[1]}, options), options, concurrency);
   fmt::print("in flight {}  loss {:.4f}  largest norm {:.3g}", result.blocks_in_flight, result.loss,
              result.largest_norm);

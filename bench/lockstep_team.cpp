@@ -11,20 +11,33 @@ using cuda::input_rows;
 LockstepTeam::LockstepTeam(const Objective& objective, Weights& weights,
                            std::span<const Damping> damping)
     : objective_(objective),
-      weights_(weights),
+      inputs_(weights.shapes.ngrams ? weights.composed : weights.input),
+      outputs_(weights.output),
       damping_(damping),
       stride_(row_stride(objective.rule().dim)),
-      holds_rows_(cuda::held_cut(cuda::cut_of(objective.rule())).tiles > 0),
-      kernel_({objective.rule(),
-               {weights.input.racy()},
-               {weights.output.racy()},
-               objective.negatives()}),
+      holds_rows_(!objective.rule().has_bags() &&
+                  cuda::held_cut(cuda::cut_of(objective.rule()), false).tiles > 0),
+      kernel_({objective.rule(), {inputs_.racy()}, {weights.output.racy()}, objective.negatives()}),
       kept_rows_(input_rows),
       kept_(input_rows * stride_) {}
 
 void LockstepTeam::assign(Span span, const Token* tokens) {
   const Token* const first = tokens + std::exchange(span.begin, 0);
   queue_.push_back({span, {first, first + span.length}});
+}
+
+void LockstepTeam::list_words(std::uint32_t blocks, std::vector<std::uint32_t>& words) const {
+  const std::size_t reach = objective_.rule().bag_window;
+  std::uint32_t first = block_;
+  for (auto work = queue_.begin(); work != queue_.end() && blocks > 0; ++work, first = 0) {
+    const std::uint32_t end = std::min(blocks_in(work->span.length), first + blocks);
+    blocks -= end - first;
+    const std::size_t begin = std::size_t{first} * block_tokens;
+    for (std::size_t i = begin - std::min(begin, reach);
+         i < std::min(std::size_t{end} * block_tokens + reach, work->tokens.size()); ++i) {
+      words.push_back(work->tokens[i].word);
+    }
+  }
 }
 
 LossSum LockstepTeam::find_steps() {
@@ -83,14 +96,16 @@ void LockstepTeam::list_rows(const Assigned& work) {
   const auto list_token = [&](Table& table, float Damping::*side, std::uint32_t place) {
     place < work.span.length ? list(table, side, work.tokens[place].word) : slots_.push_back({});
   };
-  for (int i = 0; i < input_rows; ++i) list_token(weights_.input, &Damping::input, block.first + i);
+  const int reach = std::min(rule.bag_window, work.span.longest_line);
+  for (int i = -reach; i < input_rows + reach; ++i)
+    list_token(inputs_, &Damping::input, block.first + i);
   for (int row = 0; row < block.positives; ++row) {
-    list_token(weights_.output, &Damping::output, block.first + block.offset(row));
+    list_token(outputs_, &Damping::output, block.first + block.offset(row));
   }
   for (std::size_t k = 0; k < rule.shared_negatives; ++k) {
-    list(weights_.output, &Damping::output, draws_[block_ * rule.shared_negatives + k]);
+    list(outputs_, &Damping::output, draws_[block_ * rule.shared_negatives + k]);
   }
-  for (int i = 0; i < input_rows; ++i) {
+  for (int i = 0; holds_rows_ && i < input_rows; ++i) {
     if (kept_rows_[i] != slots_[input_rows + i].row) kept_rows_[i] = nullptr;
   }
 }

@@ -15,6 +15,8 @@ class LockstepTeam {
   /// Queues a span of a batch's `tokens`.
   void assign(Span span, const Token* tokens);
   bool has_work() const { return !queue_.empty(); }
+  /// Appends the words whose input rows its next `blocks` blocks use.
+  void list_words(std::uint32_t blocks, std::vector<std::uint32_t>& words) const;
   /// Trains its next block, but leaves the tables as they were.
   LossSum find_steps();
   /// Adds the steps that it has found since the last call.
@@ -36,7 +38,8 @@ class LockstepTeam {
   void keep_rows();
 
   const Objective& objective_;
-  Weights& weights_;
+  Table& inputs_;  // with subwords, the composed words
+  Table& outputs_;
   std::span<const Damping> damping_;
   std::size_t stride_;
   bool holds_rows_;

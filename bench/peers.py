@@ -8,8 +8,8 @@ is that of a whole process, from the corpus to a saved model. Each repeat uses a
 The trainer "older" is another build of w2v, which --older names. --to-quality also finds the fewest
 epochs at which w2v's own defaults match gensim's run, on the analogies and the first file of pairs.
 
-To be fair to the peers, both run skip-gram, fastText runs without subwords, and both are given the
-corpus already unpacked and cut into lines, which they need and are not charged for.
+All run skip-gram with negative sampling and no subwords, unless flags say otherwise. To be fair to
+the peers, they are given the corpus already unpacked and cut into lines, which they need and are not charged for.
 """
 
 import argparse
@@ -30,8 +30,9 @@ OURS = ("w2v", "older")
 MOST_EPOCHS = 10
 GENSIM = """
 import json, sys
-from gensim.models import Word2Vec
-model = Word2Vec(corpus_file=sys.argv[1], sg=1, **json.loads(sys.argv[3]))
+from gensim.models import FastText, Word2Vec
+settings = json.loads(sys.argv[3])
+model = (FastText if "min_n" in settings else Word2Vec)(corpus_file=sys.argv[1], **settings)
 model.wv.save_word2vec_format(sys.argv[2], binary=True)
 """
 
@@ -62,6 +63,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--peer-repeats", type=int, help="fewer, for gensim and fastText")
     parser.add_argument("--to-quality", action="store_true")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--model", choices=["skipgram", "cbow"], default="skipgram")
+    parser.add_argument("--loss", choices=["ns", "hs"], default="ns")
+    parser.add_argument("--subwords", metavar="MIN-MAX")
     parser.add_argument("--dim", type=int, default=128)
     parser.add_argument("--window", type=int, default=5)
     parser.add_argument("--negative", type=int, default=5)
@@ -107,17 +111,24 @@ def command_for(
     lines, output = str(folder / "lines.txt"), folder / f"{trainer}.bin"
     shared = {"window": args.window, "negative": args.negative, "epochs": args.epochs}
     shared |= {"sample": args.sample, "min_count": args.min_count, "seed": seed}
+    shortest, longest = map(int, (args.subwords or "0-0").split("-"))
     if trainer in OURS:
         ours = flags("--", **shared, dim=args.dim, lr=args.lr, threads=args.threads)
+        if trainer == "w2v":
+            ours += flags("--", model=args.model, loss=args.loss, subwords=args.subwords)
         train = ["train", str(args.corpus), "--device", "cpu", "-o", str(output)]
         return [getattr(args, trainer), *train, *ours], output
     if trainer == "gensim":
         theirs = shared | {"vector_size": args.dim, "alpha": args.lr, "workers": args.threads}
+        theirs |= {"sg": int(args.model == "skipgram")}
+        theirs |= {"hs": 1, "negative": 0} if args.loss == "hs" else {}
+        theirs |= {"min_n": shortest, "max_n": longest} if args.subwords else {}
         return [sys.executable, "-c", GENSIM, lines, str(output), json.dumps(theirs)], output
-    command = ["fasttext", "skipgram"]
+    command = ["fasttext", args.model, "-loss", args.loss]
     command += flags("-", input=lines, output=folder / trainer, dim=args.dim, ws=args.window)
     command += flags("-", neg=args.negative, epoch=args.epochs, lr=args.lr, t=args.sample)
-    command += flags("-", minCount=args.min_count, thread=args.threads, seed=seed, maxn=0, bucket=0)
+    command += flags("-", minCount=args.min_count, thread=args.threads, seed=seed)
+    command += flags("-", minn=shortest, maxn=longest, bucket=None if args.subwords else 0)
     return command, output.with_suffix(".vec")
 
 

@@ -36,13 +36,14 @@ enum class Format {
   safetensors,
   projector,
   csv,
-  pgvector
+  pgvector,
+  fasttext
 };
 
 /// As --format spells it, such as "word2vec-bin".
 std::string_view format_name(Format format);
 std::optional<Format> format_named(std::string_view name);
-/// "w2v, word2vec-bin, ... or pgvector".
+/// "w2v, word2vec-bin, ... or fasttext".
 std::string format_names();
 
 struct LoadOptions {
@@ -119,6 +120,11 @@ class Model {
   MatrixView output_vectors() const;                           ///< No rows if the file had none.
   std::span<const std::uint64_t> counts() const;               ///< Empty if the file had none.
   std::span<const float> vector(std::string_view word) const;  ///< Throws UnknownWord.
+  /// The same, but with subwords it also gives one for a word that the model lacks. So do queries.
+  std::vector<float> vector_for(std::string_view word) const;
+  bool has_subwords() const;
+  /// A line of words as training saw it: "new", "york" may become "new_york".
+  std::vector<std::string> join_phrases(std::vector<std::string> words) const;
   /// The settings and history of training. Empty for vectors from other tools.
   const std::map<std::string, std::string>& metadata() const;
 

@@ -27,6 +27,21 @@ enum class EncodingErrors {
 
 enum class CorpusFormat { automatic, text, jsonl, csv, wiki, conllu, events, edges };
 
+enum class Architecture {
+  skipgram,  ///< Each word of a context predicts the word.
+  cbow,      ///< Their mean does.
+};
+
+enum class Loss { negative_sampling, hierarchical_softmax };
+
+/// In characters. With zeros there are no n-grams.
+struct NgramLengths {
+  std::uint32_t shortest = 0;
+  std::uint32_t longest = 0;
+};
+
+enum class PhraseScore { word2phrase, npmi };
+
 /// Each field is the flag of the same name: options.def lists them. Sizes are in bytes and times in
 /// seconds. With no `output` nothing is written, not even a checkpoint. Set fields by name: later
 /// releases add more.

@@ -1,4 +1,4 @@
-// Skip-gram training with negative sampling.
+// Training.
 #pragma once
 
 #include <cstdint>

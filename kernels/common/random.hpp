@@ -43,7 +43,7 @@ class RandomSequence {
     state_ = std::uint64_t{bits.word[1]} << 32 | bits.word[0];
   }
 
-  static std::uint32_t mix(std::uint64_t x) {
+  W2V_HOST_DEVICE static std::uint32_t mix(std::uint64_t x) {
     x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
     x = (x ^ x >> 27) * 0x94D049BB133111EB;
     return static_cast<std::uint32_t>(x >> 32);

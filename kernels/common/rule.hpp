@@ -34,6 +34,21 @@
 //   The decay. The output row of each of the block's own tokens shrinks, by the share
 //   learning_rate * output_decay * n(i) * its scale. That is a weak L2 penalty on the outputs,
 //   which the reported loss leaves out.
+//
+// CBOW. A token's bag is the others of its line within `bag_radius` of it. x(i) is the mean of
+// their input rows, and its one positive is token i's own output row, with weight 1. As in
+// word2vec.c, each row of the bag takes the whole step of x(i). So one hot word moves every mean,
+// and the limit gives all inputs the same pairs: `bag_size` times the mean number of the block's
+// tokens that have a token's word. A token with an empty bag takes no part.
+//
+// Hierarchical softmax has no blocks and no negatives. Token by token, the nodes on its path meet
+// the input rows of its bag, up to 16 at a time, or in CBOW their mean. The label is +1 where the
+// path takes side 0. All weights are 1, and both sides step from the rows as they were. The limit
+// scales the rate; its pairs are the rows of the bag that take part, and its other rows the inputs.
+//
+// Subwords. A word's input row is the mean of a row of its own and those of its n-grams. It is
+// composed once for a stretch of several thousand tokens, and trained as above. Then each of those
+// rows takes the whole change, as in fastText, times its `Subword::scale`.
 #pragma once
 
 #include "kernels/common/random.hpp"
@@ -50,13 +65,25 @@ W2V_HOST_DEVICE constexpr std::uint32_t blocks_in(std::uint32_t tokens) {
 
 struct Rule {
   std::uint32_t dim;
-  std::uint32_t window;
-  std::uint32_t negative;
+  std::uint32_t window;    ///< Of skip-gram. In CBOW it is 0.
+  std::uint32_t negative;  ///< 0 stands for hierarchical softmax.
   bool fixed_window;
   std::uint64_t seed;
   std::uint32_t shared_negatives;  ///< K: a multiple of 4.
   float output_decay;
+  std::uint32_t bag_window = 0;  ///< Of CBOW.
+  float bag_size = 0;            ///< The mean over the corpus, but no more than a block's tokens.
+
+  W2V_HOST_DEVICE bool has_bags() const { return bag_window > 0; }
+  W2V_HOST_DEVICE bool has_tree() const { return negative == 0; }
+  W2V_HOST_DEVICE std::uint32_t either_window() const { return window + bag_window; }
 };
+
+/// From 1 to the window, for the token at this position.
+W2V_HOST_DEVICE std::uint32_t bag_radius(const Rule& rule, std::uint64_t position) {
+  const std::uint64_t draw = RandomSequence::mix(rule.seed + position * 0x9E3779B97F4A7C15);
+  return rule.fixed_window ? rule.either_window() : 1 + (draw * rule.either_window() >> 32);
+}
 
 /// Picks a negative. The high half of draw * size is a bucket, and the low half a coin tossed in
 /// it.

@@ -62,6 +62,31 @@ struct AliasTable {
   std::uint32_t size;
 };
 
+/// No leaf of a Huffman tree lies deeper, if its counts are above zero and their sum has 64 bits.
+constexpr std::uint32_t longest_path = 96;
+
+/// Word w's path from the root is `turns[starts[w]]` up to `turns[starts[w + 1]]`. A turn is twice
+/// its node's row, plus the side that it takes.
+struct HuffmanPaths {
+  const std::uint64_t* starts;
+  const std::uint32_t* turns;
+};
+
+/// One of the rows that make up a word, and how much of the word's change it takes.
+struct alignas(8) Subword {
+  std::uint32_t row;
+  float scale;
+};
+
+/// Word w has `subwords[starts[w]]` up to `subwords[starts[w + 1]]`. The first is a row of `own`,
+/// and the others of `ngrams`.
+struct SubwordTables {
+  RacyTable own;
+  RacyTable ngrams;
+  const std::uint64_t* starts;
+  const Subword* subwords;
+};
+
 /// What a row's updates are multiplied by on a GPU. See `hot_row_damping`.
 struct Damping {
   float input;

@@ -8,7 +8,9 @@
 #define W2V_BLOCK_INL
 #endif
 
-#include "kernels/cpu/products-inl.hpp"
+#include <numeric>
+
+#include "kernels/cpu/bags-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace w2v::cpu::HWY_NAMESPACE {
@@ -19,6 +21,7 @@ struct LaneTotals {
   Vector pairs;
 };
 
+template <bool HasBags>
 class Block {
  public:
   /// Block `index` of the span in `scratch`.
@@ -31,18 +34,31 @@ class Block {
         shared_(rule.shared_negatives),
         first_(index * block_tokens),
         lines_(scratch.lines + first_),
-        left_(reach<-1>()),
-        right_(reach<+1>()),
+        left_(HasBags ? 0 : reach<-1>()),
+        right_(HasBags ? 0 : reach<+1>()),
         positives_((block_tokens + left_ + right_ + step_rows - 1) / step_rows * step_rows),
         positive_rows_(scratch.output_rows + first_ - left_),
         negative_rows_(scratch.negative_rows + index * shared_) {}
 
   /// `tokens` is how many of its places the span fills.
   HWY_INLINE void train(std::size_t tokens, LaneTotals& totals) {
-    weigh_pairs();
-    const float input_square = stage_inputs() / tokens;
+    if constexpr (HasBags) {
+      const Bags bags(scratch_, first_, width_);
+      weigh_bags();
+      train_staged(bags.stage() / tokens, tokens, bags.steps(), totals);
+      bags.share_out();
+    } else {
+      weigh_pairs();
+      train_staged(stage_inputs() / tokens, tokens, scratch_.input_rows + first_, totals);
+    }
+  }
+
+ private:
+  /// The steps of the inputs are added to `inputs`.
+  HWY_INLINE void train_staged(float input_square, std::size_t tokens, float* const* inputs,
+                               LaneTotals& totals) {
     float* const band = scratch_.band;
-    score<Pairing::band>(scratch_.inputs, positive_rows_, left_, width_, band);
+    score<Pairing::band>(scratch_.inputs, positive_rows_, HasBags ? 1 : left_, width_, band);
     score<Pairing::band>(scratch_.inputs, positive_rows_ + left_ + 1, right_, width_,
                          band + (left_ + 1) * pitch);
     score<Pairing::shared>(scratch_.inputs, negative_rows_, shared_, width_,
@@ -50,23 +66,22 @@ class Block {
     const float negative_square = make_control_row() / shared_;
     find_positives_among_negatives();
     const float push = take_gradients(totals) / std::max(block_pairs_, 1.0F);
-    limit_inputs(pair_limit(learning_rate_, negative_square, push));
+    limit_inputs(pair_limit(learning_rate_, negative_square, push), tokens);
     limit_outputs(pair_limit(learning_rate_, input_square, push));
     find_decay();
-    step({scratch_.inputs,
-          scratch_.control_row,
-          band,
-          scratch_.shared_scores,
-          diagonals(),
-          shared_,
-          {scratch_.input_rows + first_, input_scales_, block_tokens},
-          {positive_rows_, scratch_.output_scales, block_tokens},
-          {negative_rows_, scratch_.output_scales + positives_, shared_},
-          {positive_rows_ + left_, kept_shares_}},
-         0, width_);
+    step<HasBags>({scratch_.inputs,
+                   scratch_.control_row,
+                   band,
+                   scratch_.shared_scores,
+                   diagonals(),
+                   shared_,
+                   {inputs, input_scales_, block_tokens},
+                   {positive_rows_, scratch_.output_scales, block_tokens},
+                   {negative_rows_, scratch_.output_scales + positives_, shared_},
+                   {positive_rows_ + left_, kept_shares_}},
+                  0, width_);
   }
 
- private:
   std::size_t diagonals() const { return left_ + 1 + right_; }
   const std::uint32_t* positive_words() const { return scratch_.words + first_ - left_; }
   const std::uint32_t* negative_words() const { return scratch_.negative_words + index_ * shared_; }
@@ -113,6 +128,16 @@ class Block {
       all_pairs = hn::Add(all_pairs, pairs);
     }
     block_pairs_ = sum_of_lanes(all_pairs);
+  }
+
+  /// The same for a band of one diagonal.
+  HWY_INLINE void weigh_bags() {
+    for (std::size_t i = 0; i < block_tokens; ++i) {
+      const Token bag = scratch_.bags[first_ + i];
+      block_pairs_ += token_pairs_[i] = bag.before + bag.after > 0 ? 1 : 0;
+    }
+    std::copy_n(token_pairs_, block_tokens, &scratch_.band_weights[0]);
+    std::copy_n(token_pairs_, block_tokens, &scratch_.output_pairs[0]);
   }
 
   /// Copies the input rows, and returns the sum of their squares.
@@ -191,12 +216,16 @@ class Block {
     return hn::IfThenElse(hn::Gt(pairs, splat(limit)), hn::Div(splat(limit), pairs), splat(1));
   }
 
-  HWY_INLINE void limit_inputs(float limit) {
+  HWY_INLINE void limit_inputs(float limit, std::size_t tokens) {
     const std::uint32_t* const words = scratch_.words + first_;
     for (std::size_t i = 0; i < block_tokens; i += lanes) {
       const Vector pairs = pairs_of(words + i, words, token_pairs_, block_tokens);
       hn::Store(pairs, floats, word_pairs_ + i);
       hn::Store(step_scales(pairs, limit), floats, input_scales_ + i);
+    }
+    if constexpr (HasBags) {
+      const float repeats = std::reduce(word_pairs_, word_pairs_ + block_tokens) / tokens;
+      std::fill_n(input_scales_, block_tokens, step_scale(rule_.bag_size * repeats, limit));
     }
   }
 
@@ -249,14 +278,6 @@ class Block {
     return pairs;
   }
 
-  /// Returns weight * sigmoid(z), and adds weight * log(1 + exp(z)) to the loss.
-  HWY_INLINE static Vector pull(Vector z, Vector weight, Vector& loss) {
-    const Vector tail = exp_minus_abs(z);
-    const auto right = hn::Lt(z, hn::Zero(floats));  // false for NaN, which so reaches the loss
-    loss = hn::MulAdd(weight, hn::Add(hn::IfThenZeroElse(right, z), log_one_plus(tail)), loss);
-    return hn::Div(hn::IfThenElse(right, hn::Mul(weight, tail), weight), hn::Add(tail, splat(1)));
-  }
-
   /// Turns the scores into gradients, in place. Returns the sum of the negatives' `pull`.
   HWY_INLINE float take_gradients(LaneTotals& totals) const {
     float* const band = scratch_.band;
@@ -269,11 +290,13 @@ class Block {
     Vector loss = totals.loss;
     Vector block_pulls = hn::Zero(floats);
     for (std::size_t i = 0; i < block_tokens; i += lanes) {
-      for (std::size_t t = 0; t < count; ++t) {  // a token and itself have no score, and weight 0
+      // In skip-gram, a token and itself have no score, and weight 0.
+      for (std::size_t t = 0; t < count; ++t) {
         float* const entry = band + t * pitch + i;
         const Vector weight = hn::Load(floats, weights + t * pitch + i);
-        hn::Store(t == left ? weight
-                            : hn::Mul(rate, pull(hn::Neg(hn::Load(floats, entry)), weight, loss)),
+        hn::Store(!HasBags && t == left
+                      ? weight
+                      : hn::Mul(rate, pull(hn::Neg(hn::Load(floats, entry)), weight, loss)),
                   floats, entry);
       }
 

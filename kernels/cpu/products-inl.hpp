@@ -125,6 +125,17 @@ class StepTile {
     }
   }
 
+  /// Adds `g[r]` times `source(r)` to each row r.
+  template <class Source>
+  HWY_INLINE void add_diagonal(const float* g, Source source, std::size_t source_pitch) {
+    W2V_UNROLL for (int r = 0; r < rows; ++r) {
+      W2V_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+        sums_[r][v] =
+            hn::MulAdd(splat(g[r]), hn::Load(floats, source(r) + v * source_pitch), sums_[r][v]);
+      }
+    }
+  }
+
   /// Asks for the same dimensions of the row that takes row r's place in the next block. Spread so
   /// among the arithmetic, the requests seldom fill the queue of misses.
   HWY_INLINE void prefetch_next(std::size_t r) const {
@@ -154,7 +165,7 @@ class StepTile {
 struct Gradients {
   const float* staged_inputs;
   const float* control_row;
-  const float* band;    ///< At least three diagonals.
+  const float* band;    ///< One diagonal in CBOW, and otherwise at least three.
   const float* shared;  ///< A row for each negative, and one for the control row.
   std::size_t diagonals;
   std::size_t negative_count;
@@ -165,26 +176,32 @@ struct Gradients {
 /// In the band, the way from a token to the next one's entry for the same positive.
 constexpr std::ptrdiff_t across = 1 - pitch;
 
-template <std::size_t Vectors>
+template <bool HasBags, std::size_t Vectors>
 HWY_NOINLINE void step_inputs(const Gradients& g, std::size_t d) {
   for (std::size_t first = 0; first < block_tokens; first += step_rows) {
     StepTile<Vectors> tile(g.inputs.from(first), d);
     const float* band = g.band + first;
     float* const* y = g.positives.rows + first;
-    // The tile's tokens enter the band one by one, and leave it so.
-    tile.prefetch_next(0);
-    tile.template add<across, lanes, 0, 1>(band, y[0] + d);
-    tile.template add<across, lanes, 0, 2>(band + pitch, y[1] + d);
-    tile.template add<across, lanes, 0, 3>(band + 2 * pitch, y[2] + d);
-    tile.prefetch_next(1);
-    band += 3 * pitch;
-    for (y += 3; y != g.positives.rows + first + g.diagonals; ++y, band += pitch) {
-      tile.template add<across, lanes>(band, *y + d);
+    if constexpr (HasBags) {
+      tile.add_diagonal(
+          band, [&](int r) { return y[r] + d; }, lanes);
+      W2V_UNROLL for (std::size_t r = 0; r < 3; ++r) tile.prefetch_next(r);
+    } else {
+      // The tile's tokens enter the band one by one, and leave it so.
+      tile.prefetch_next(0);
+      tile.template add<across, lanes, 0, 1>(band, y[0] + d);
+      tile.template add<across, lanes, 0, 2>(band + pitch, y[1] + d);
+      tile.template add<across, lanes, 0, 3>(band + 2 * pitch, y[2] + d);
+      tile.prefetch_next(1);
+      band += 3 * pitch;
+      for (y += 3; y != g.positives.rows + first + g.diagonals; ++y, band += pitch) {
+        tile.template add<across, lanes>(band, *y + d);
+      }
+      tile.prefetch_next(2);
+      tile.template add<across, lanes, 1>(band, y[0] + d);
+      tile.template add<across, lanes, 2>(band + pitch, y[1] + d);
+      tile.template add<across, lanes, 3>(band + 2 * pitch, y[2] + d);
     }
-    tile.prefetch_next(2);
-    tile.template add<across, lanes, 1>(band, y[0] + d);
-    tile.template add<across, lanes, 2>(band + pitch, y[1] + d);
-    tile.template add<across, lanes, 3>(band + 2 * pitch, y[2] + d);
 
     const float* shared = g.shared + first;
     y = g.negatives.rows;
@@ -246,6 +263,18 @@ HWY_NOINLINE void step_positives(const Gradients& g, std::size_t d) {
 }
 
 template <std::size_t Vectors>
+HWY_NOINLINE void step_own_positives(const Gradients& g, std::size_t d) {
+  for (std::size_t first = 0; first < block_tokens; first += step_rows) {
+    StepTile<Vectors> tile(g.positives.from(first), d);
+    tile.add_diagonal(
+        g.band + first, [&](int r) { return g.staged_inputs + staged(first + r, d); },
+        staged(0, lanes));
+    W2V_UNROLL for (std::size_t r = 0; r < step_rows; ++r) tile.prefetch_next(r);
+    tile.apply();
+  }
+}
+
+template <std::size_t Vectors>
 HWY_INLINE void decay(Rows own, std::size_t d) {
   for (std::size_t i = 0; i < block_tokens; ++i) {
     const Vector kept = splat(own.scales[i]);
@@ -258,15 +287,15 @@ HWY_INLINE void decay(Rows own, std::size_t d) {
 
 /// Steps dimensions [d, width) of every row, a slice at a time. In each slice the inputs go first,
 /// and the outputs then use the inputs' copies, so both see the rows as they were.
-template <std::size_t Vectors = has_32_registers ? 4 : 3>
+template <bool HasBags, std::size_t Vectors = has_32_registers ? 4 : 3>
 HWY_INLINE void step(const Gradients& g, std::size_t d, std::size_t width) {
   for (; d + Vectors * lanes <= width; d += Vectors * lanes) {
-    step_inputs<Vectors>(g, d);
+    step_inputs<HasBags, Vectors>(g, d);
     decay<Vectors>(g.decaying, d);
     step_negatives<Vectors>(g, d);
-    step_positives<Vectors>(g, d);
+    HasBags ? step_own_positives<Vectors>(g, d) : step_positives<Vectors>(g, d);
   }
-  if constexpr (Vectors > 1) step<Vectors - 1>(g, d, width);
+  if constexpr (Vectors > 1) step<HasBags, Vectors - 1>(g, d, width);
 }
 
 }  // namespace w2v::cpu::HWY_NAMESPACE

@@ -39,16 +39,17 @@ struct Scratch {
 
   explicit Scratch(const Rule& rule)
       : stride(row_stride(rule.dim)),
-        reach(std::min(rule.window, max_span_tokens)),
+        reach(std::min(rule.either_window(), max_span_tokens)),
         shared(rule.shared_negatives),
-        diagonals(2 * reach + 1),
+        diagonals(rule.has_bags() ? 1 : 2 * reach + 1),
+        bag_reach(rule.has_bags() ? 2 * reach : 0),
         outputs(block_tokens + diagonals + step_rows + shared) {
-    for (std::size_t distance = 1; distance <= reach; ++distance) {
+    for (std::size_t distance = 1; distance <= reach && !rule.has_bags(); ++distance) {
       distance_weights[distance] = pair_weight(rule, distance);
     }
   }
 
-  std::size_t stride, reach, shared, diagonals, outputs;
+  std::size_t stride, reach, shared, diagonals, bag_reach, outputs;
   Padded<float> distance_weights{reach + 1};
   Padded<float> blank_row{stride};  ///< Stands for the rows outside the span. It stays zero.
 
@@ -57,6 +58,9 @@ struct Scratch {
   Padded<std::uint32_t> lines{max_span_tokens, 0, margin};
   Padded<float*> input_rows{max_span_tokens, blank_row, margin};
   Padded<float*> output_rows{max_span_tokens, blank_row, margin};
+  /// With `before` and `after` cut to `bag_radius`, and 0 outside the span. Only where bags are
+  /// used.
+  Padded<Token> bags{max_span_tokens, {}, margin};
   // The negatives of each of its blocks.
   Padded<std::uint32_t> negative_words{max_span_blocks * shared};
   Padded<float*> negative_rows{(max_span_blocks + 1) * shared, blank_row};
@@ -73,6 +77,10 @@ struct Scratch {
   Padded<float> output_pairs{outputs};
   Padded<float> output_scales{outputs};
   Padded<float> pairs_as_positive{shared};  ///< Of each negative's word.
+  // See bags-inl.hpp.
+  Padded<float> running_sums{(block_tokens + bag_reach + 2) * stride};
+  Padded<float> bag_steps{block_tokens * stride};
+  Padded<float*> bag_rows{2 * std::size_t{block_tokens}};
 };
 
 }  // namespace w2v::cpu

@@ -69,6 +69,14 @@ HWY_INLINE Vector log_one_plus(Vector t) {
       t, horner(t, -0.023869149F, 0.10122229F, -0.21004872F, 0.3252067F, -0.49936137F, 0.9999916F));
 }
 
+/// Returns weight * sigmoid(z), and adds weight * log(1 + exp(z)) to the loss.
+HWY_INLINE Vector pull(Vector z, Vector weight, Vector& loss) {
+  const Vector tail = exp_minus_abs(z);
+  const auto right = hn::Lt(z, hn::Zero(floats));  // false for NaN, which so reaches the loss
+  loss = hn::MulAdd(weight, hn::Add(hn::IfThenZeroElse(right, z), log_one_plus(tail)), loss);
+  return hn::Div(hn::IfThenElse(right, hn::Mul(weight, tail), weight), hn::Add(tail, splat(1)));
+}
+
 /// Folds two vectors of partial sums into one. Each `Group` lanes of `a` and of `b` belong to
 /// different sums; in the result twice as many do, those of `a` first.
 template <std::size_t Group, class V>

@@ -1,4 +1,4 @@
-// Walks a batch span by span, and hands its blocks to block-inl.hpp.
+// Walks a batch span by span, and hands its blocks to block-inl.hpp or tree-inl.hpp.
 //
 // Memory traffic: a block brings in 16 input rows, 16 new positives and its negatives. All of a
 // span's draws are made first, so those rows are known early, and are prefetched from inside the
@@ -15,6 +15,7 @@
 #include <hwy/highway.h>
 
 #include "kernels/cpu/block-inl.hpp"
+#include "kernels/cpu/tree-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace w2v::cpu::HWY_NAMESPACE {
@@ -40,6 +41,15 @@ HWY_NOINLINE void gather(const KernelArguments& arguments, std::span<const Token
     lines[i] = i + 1;
     inputs[i] = outputs[i] = scratch.blank_row;
   }
+}
+
+HWY_NOINLINE void draw_bags(const Rule rule, const Span& span, const Token* tokens, Token* bags) {
+  for (std::size_t i = 0; i < span.length; ++i) {
+    const auto radius = static_cast<std::uint16_t>(bag_radius(rule, span.position + i));
+    bags[i] = {tokens[i].word, std::min(tokens[i].before, radius),
+               std::min(tokens[i].after, radius)};
+  }
+  std::fill_n(bags + span.length, block_tokens, Token{});
 }
 
 HWY_NOINLINE void draw_negatives(const KernelArguments& arguments, std::uint64_t position,
@@ -71,11 +81,25 @@ HWY_NOINLINE void find_negatives(const ThreadTable output, std::size_t count, Sc
   for (std::size_t i = 0; i < count; ++i) rows[i] = output.row(words[i]);
 }
 
+template <bool HasBags>
+HWY_NOINLINE LossSum step_blocks_of(const Rule& rule, const Span& span, std::size_t begin,
+                                    std::size_t end, Scratch& scratch) {
+  LaneTotals totals{hn::Zero(floats), hn::Zero(floats)};
+  for (std::size_t block = begin; block < end; ++block) {
+    Block<HasBags>(rule, scratch, block, span.learning_rate)
+        .train(std::min<std::size_t>(block_tokens, span.length - block * block_tokens), totals);
+  }
+  return {sum_of_lanes(totals.loss), sum_of_lanes(totals.pairs)};
+}
+
 }  // namespace
 
 void load_span(const KernelArguments& arguments, const Span& span, const Token* tokens,
                const std::uint32_t* draws, Scratch& scratch) {
   gather(arguments, {tokens + span.begin, span.length}, scratch);
+  if (arguments.rule.has_bags() || arguments.rule.has_tree()) {
+    draw_bags(arguments.rule, span, tokens + span.begin, scratch.bags);
+  }
   const std::size_t count = std::size_t{blocks_in(span.length)} * arguments.rule.shared_negatives;
   if (draws != nullptr) {
     std::copy_n(draws, count, &scratch.negative_words[0]);
@@ -85,14 +109,15 @@ void load_span(const KernelArguments& arguments, const Span& span, const Token* 
   find_negatives(arguments.output, count, scratch);
 }
 
-LossSum step_blocks(const Rule& rule, const Span& span, std::size_t begin, std::size_t end,
-                    Scratch& scratch) {
-  LaneTotals totals{hn::Zero(floats), hn::Zero(floats)};
-  for (std::size_t block = begin; block < end; ++block) {
-    Block(rule, scratch, block, span.learning_rate)
-        .train(std::min<std::size_t>(block_tokens, span.length - block * block_tokens), totals);
+LossSum step_blocks(const KernelArguments& arguments, const Span& span, std::size_t begin,
+                    std::size_t end, Scratch& scratch) {
+  const Rule& rule = arguments.rule;
+  if (rule.has_tree()) {
+    return TreeTrainer(arguments, scratch, span)
+        .train(begin * block_tokens, std::min<std::size_t>(end * block_tokens, span.length));
   }
-  return {sum_of_lanes(totals.loss), sum_of_lanes(totals.pairs)};
+  return (rule.has_bags() ? step_blocks_of<true> : step_blocks_of<false>)(rule, span, begin, end,
+                                                                          scratch);
 }
 
 const char* target_name() {
@@ -131,7 +156,7 @@ void Kernel::load(const Span& span, const Token* tokens, const std::uint32_t* dr
 }
 
 LossSum Kernel::train_blocks(std::uint32_t begin, std::uint32_t end) {
-  return HWY_DYNAMIC_DISPATCH(step_blocks)(arguments_.rule, span_, begin, end, *scratch_);
+  return HWY_DYNAMIC_DISPATCH(step_blocks)(arguments_, span_, begin, end, *scratch_);
 }
 
 const char* simd_target() {

@@ -31,6 +31,7 @@ struct KernelArguments {
   ThreadTable input;
   ThreadTable output;
   AliasTable negatives;
+  HuffmanPaths paths{};
 };
 
 struct Scratch;

@@ -53,11 +53,17 @@ class Block {
   /// Held rows have fewer slots than a team has threads.
   static constexpr bool is_held = Rows::most_panels > 0;
 
+  static constexpr bool has_bags = Rows::has_bags;
+
   /// A reach that fits one panel has no positives further left.
   static constexpr bool reaches_far = Rows::most_panels != 1;
 
   W2V_DEVICE BlockLayout layout_of(int index) const {
     return {args_.rule, work_.span, index, reaches_far};
+  }
+
+  W2V_DEVICE int token_count() const {
+    return min(static_cast<int>(work_.span.length) - block_.first, input_rows);
   }
 
   W2V_DEVICE int listed_slots() const {
@@ -75,8 +81,9 @@ class Block {
 
   W2V_DEVICE float list(int slot, Lookup first) const {
     const bool is_first = is_held || slot < team_threads;
-    return list_slot(args_, block_, slot, is_first ? first : look_up(args_, work_, block_, slot),
-                     shared_);
+    const Lookup found = is_first ? first : look_up(args_, work_, block_, slot);
+    return has_bags ? list_bag_slot(args_, block_, slot, found, shared_)
+                    : list_slot(args_, block_, slot, found, shared_);
   }
 
   W2V_DEVICE void look_ahead(Lookup& lookup) const {
@@ -99,7 +106,7 @@ class Block {
   /// Finds every gradient. Returns this thread's part of the negatives' pull on its token.
   W2V_DEVICE float score(float& loss) {
     const bool scores = warp() < panel_rows / 16;
-    const int tokens = min(static_cast<int>(work_.span.length) - block_.first, input_rows);
+    const int tokens = token_count();
     Moments moments;
     float pull = 0;
     for_each_below<Rows::most_panels>(panels_, [&](int panel) {
@@ -141,6 +148,7 @@ class Block {
       weights[s] = weight_at(rule, fabsf(gap));
       if (gap == 0) weights[s] = 0;
       if (fabsf(gap - token.middle) > token.radius) weights[s] = 0;
+      if (has_bags) weights[s] = gap == 0 ? token.sum : 0;
       if (block_.is_negative(row)) weights[s] = usual_weight;
       repeats |= shared_.repeats[input_rows + row];
     }
@@ -148,7 +156,11 @@ class Block {
       W2V_UNROLLED for (int s = 0; s < own_outputs; ++s) {
         const int slot = output_slot(panel, s);
         if (shared_.repeats[slot] != repeated_negative) continue;
-        weights[s] = -rule.meetings * pairs_without(slot, rule, block_, token, shared_);
+        if constexpr (has_bags) {
+          if (shared_.list[slot].row == shared_.list[input_rows + column()].row) weights[s] = 0;
+        } else {
+          weights[s] = -rule.meetings * pairs_without(slot, rule, block_, token, shared_);
+        }
       }
     }
   }
@@ -177,19 +189,26 @@ class Block {
     float pull = 0;
     W2V_UNROLLED for (const auto& part : shared_.common.pulls) pull += part[column()];
     const float push = __fdividef(lane_sum<input_rows>(pull), fmaxf(shared_.common.block_pairs, 1));
-    for_own_slots([&](int slot) { limit(slot, push, pull); });
+    float bag_pairs = 0;
+    if constexpr (has_bags) {
+      bag_pairs = args_.rule.bag_size *
+                  __fdividef(lane_sum<input_rows>(shared_.word_pairs[column()]), token_count());
+    }
+    for_own_slots([&](int slot) { limit(slot, push, pull, bag_pairs); });
   }
 
   /// Finds the slot's scale and its extra. `pull` is that on this thread's token.
-  W2V_DEVICE void limit(int slot, float push, float pull) const {
+  W2V_DEVICE void limit(int slot, float push, float pull, float bag_pairs) const {
     const KernelRule& rule = args_.rule;
     const float rate = work_.span.learning_rate;
     const bool is_input = slot < input_rows;
     const float square = is_input ? shared_.common.negative_square : shared_.common.input_square;
-    float scale = step_scale(shared_.word_pairs[slot], pair_limit(rate, square, push));
+    const bool is_bag = has_bags && is_input;  // whose rows are damped one by one
+    float scale =
+        step_scale(is_bag ? bag_pairs : shared_.word_pairs[slot], pair_limit(rate, square, push));
     if (slot >= input_rows + block_.positives) scale = __fdividef(scale, rule.boost(block_.index));
     if (const std::uint32_t row = shared_.list[slot].row;
-        row < args_.damped_rows * rule.row_units) {
+        !is_bag && row < args_.damped_rows * rule.row_units) {
       const Damping& damping = args_.damping[__umulhi(row + rule.row_units, rule.per_row_unit)];
       scale *= __ldg(is_input ? &damping.input : &damping.output);
     }

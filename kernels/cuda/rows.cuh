@@ -1,7 +1,7 @@
 // Where a block's rows and gradients wait between the scores and the steps.
 #pragma once
 
-#include "kernels/cuda/access.cuh"
+#include "kernels/cuda/bags.cuh"
 
 namespace w2v::cuda {
 
@@ -26,9 +26,10 @@ W2V_DEVICE RowList<own_outputs> outputs_in(const Slot* list, int panel) {
 ///
 /// An output slot with no row keeps what it last had. That is finite, and all its gradients are
 /// zero.
-template <class Access, int Tiles, int Panels>
+template <class Access, int Tiles, int Panels, bool HasBags>
 class HeldRows {
  public:
+  static constexpr bool has_bags = HasBags;
   static constexpr int most_tiles = Tiles;
   static constexpr int most_panels = Panels;
 
@@ -37,7 +38,9 @@ class HeldRows {
   }
 
   W2V_DEVICE HeldRows(const KernelArguments& args, const Shared& shared, float* /*ledger*/)
-      : input(args.input), output(args.output), shared_(shared) {}
+      : input(input_access<HasBags, Access, Tiles>(args, shared)),
+        output(args.output),
+        shared_(shared) {}
 
   W2V_DEVICE void begin_span() { W2V_UNROLLED for (std::uint32_t& row : kept_) row = no_row; }
 
@@ -68,6 +71,7 @@ class HeldRows {
 
   /// Says that the first panel's rows have taken these steps in this tile.
   W2V_DEVICE void stepped(int tile, const Quads<own_outputs>& steps) {
+    if (HasBags) return;  // whose blocks have no positives in common
     Quads<own_outputs>& held = outputs_[0][tile];
     W2V_UNROLLED for (int s = 0; s < moved; ++s) {
       held.at[s] = multiply_add(1, steps.at[s + moved], held.at[s + moved]);
@@ -77,7 +81,8 @@ class HeldRows {
     }
   }
 
-  const TableAccess<Access, Tiles> input, output;
+  const InputAccess<HasBags, Access, Tiles> input;
+  const TableAccess<Access, Tiles> output;
 
  private:
   static constexpr int moved = input_rows / groups;
@@ -90,16 +95,20 @@ class HeldRows {
 
 /// For blocks that outgrow the registers: a piece is read for the scores, and again for the steps.
 /// Where there are several panels, their gradients wait in the team's ledger in global memory.
-template <class Access>
+template <class Access, bool HasBags>
 class StreamedRows {
  public:
+  static constexpr bool has_bags = HasBags;
   static constexpr int most_tiles = 0;
   static constexpr int most_panels = 0;
 
   W2V_HOST_DEVICE static constexpr SharedPlan plan(Cut cut) { return {cut, 1}; }
 
   W2V_DEVICE StreamedRows(const KernelArguments& args, const Shared& shared, float* ledger)
-      : input(args.input), output(args.output), shared_(shared), ledger_(ledger + thread()) {}
+      : input(input_access<HasBags, Access, 1>(args, shared)),
+        output(args.output),
+        shared_(shared),
+        ledger_(ledger + thread()) {}
 
   W2V_DEVICE void begin_span() const {}
   W2V_DEVICE void fetch(const BlockLayout& /*block*/) const {}
@@ -131,7 +140,8 @@ class StreamedRows {
     }
   }
 
-  const TableAccess<Access, 1> input, output;
+  const InputAccess<HasBags, Access, 1> input;
+  const TableAccess<Access, 1> output;
 
  private:
   W2V_DEVICE float* entry(int panel, int s) const {

@@ -1,4 +1,5 @@
-// The training kernels: one design, with a choice of products and of where the rows wait.
+// The training kernels: one design, with a choice of products, of where the rows wait, and of
+// skip-gram or CBOW.
 //
 // Mapping: four warps to a block of 16 tokens. See team.cuh, and layout.hpp for the pieces.
 //
@@ -34,9 +35,9 @@ using ProductsOf = std::conditional_t<Taken == Path::plain, PlainProducts, Tenso
 template <Path Taken>
 using AccessOf = std::conditional_t<Taken == Path::tensor_vector, VectorAccess, ScalarAccess>;
 /// With no tiles, they are streamed.
-template <Path Taken, int Tiles, int Panels>
-using RowsOf = std::conditional_t<Tiles == 0, StreamedRows<AccessOf<Taken>>,
-                                  HeldRows<AccessOf<Taken>, Tiles, Panels>>;
+template <Path Taken, int Tiles, int Panels, bool HasBags>
+using RowsOf = std::conditional_t<Tiles == 0, StreamedRows<AccessOf<Taken>, HasBags>,
+                                  HeldRows<AccessOf<Taken>, Tiles, Panels, HasBags>>;
 
 W2V_DEVICE Assignment assignment(const KernelArguments& args, std::uint32_t index) {
   const Span& span = args.batch.spans[index];
@@ -101,23 +102,26 @@ constexpr int teams_per_sm(Path path, int pieces) {
   return path == Path::plain || pieces > 2 ? 2 : 3;
 }
 
-template <Path Taken, int Tiles, int Panels>
+template <Path Taken, int Tiles, int Panels, bool HasBags>
 __global__ void __launch_bounds__(team_threads, teams_per_sm(Taken, Tiles* Panels))
     train(const KernelArguments args) {
   if constexpr (is_compiled<Taken>) {
-    take_turns<ProductsOf<Taken>, RowsOf<Taken, Tiles, Panels>>(args);
+    take_turns<ProductsOf<Taken>, RowsOf<Taken, Tiles, Panels, HasBags>>(args);
   }
 }
 
-template <Path Taken, int Tiles, int Panels>
+template <Path Taken, int Tiles, int Panels, bool HasBags = false>
 Kernel kernel(Cut cut) {
-  return {train<Taken, Tiles, Panels>, RowsOf<Taken, Tiles, Panels>::plan(cut).end * sizeof(float),
-          Taken};
+  return {train<Taken, Tiles, Panels, HasBags>,
+          RowsOf<Taken, Tiles, Panels, HasBags>::plan(cut).end * sizeof(float), Taken};
 }
 
 template <Path Taken>
-Kernel kernel_for(Cut cut) {
-  const Cut held = held_cut(cut);
+Kernel kernel_for(const Rule& rule) {
+  const Cut cut = cut_of(rule);
+  const Cut held = held_cut(cut, rule.has_bags());
+  if (rule.has_bags())
+    return held.tiles > 0 ? kernel<Taken, 2, 1, true>(cut) : kernel<Taken, 0, 0, true>(cut);
   if (held == Cut{2, 1}) return kernel<Taken, 2, 1>(cut);
   if (held == Cut{5, 1}) return kernel<Taken, 5, 1>(cut);
   if (held == Cut{2, 2}) return kernel<Taken, 2, 2>(cut);
@@ -131,10 +135,9 @@ Path fastest_path(int architecture) {
 }
 
 Kernel kernel_for(const Rule& rule, Path path) {
-  const Cut cut = cut_of(rule);
-  return path == Path::plain    ? kernel_for<Path::plain>(cut)
-         : path == Path::tensor ? kernel_for<Path::tensor>(cut)
-                                : kernel_for<Path::tensor_vector>(cut);
+  return path == Path::plain    ? kernel_for<Path::plain>(rule)
+         : path == Path::tensor ? kernel_for<Path::tensor>(rule)
+                                : kernel_for<Path::tensor_vector>(rule);
 }
 
 }  // namespace w2v::cuda

@@ -22,7 +22,7 @@ constexpr std::uint32_t row_unit = row_stride(1);  ///< Floats.
 struct KernelRule : Rule {
   explicit KernelRule(const Rule& rule)
       : Rule(rule),
-        slope(fixed_window ? 0 : 1.0F / window),
+        slope(fixed_window ? 0 : 1.0F / either_window()),
         per_negative(1.0F / shared_negatives),
         meetings(negative * per_negative),
         later_boost(negative_boost(shared_negatives, 1)),
@@ -69,7 +69,8 @@ W2V_HOST_DEVICE constexpr int scratch_floats(Cut cut) {
 }
 
 /// The cut of the kernel that holds such blocks in registers. It has no tiles if none can.
-constexpr Cut held_cut(Cut cut) {
+constexpr Cut held_cut(Cut cut, bool has_bags) {
+  if (has_bags) return cut.tiles <= 2 && cut.panels == 1 ? Cut{2, 1} : Cut{};
   for (const Cut held : {Cut{2, 1}, Cut{5, 1}, Cut{2, 2}}) {
     if (cut.tiles <= held.tiles && cut.panels <= held.panels) return held;
   }

@@ -110,6 +110,7 @@ struct alignas(16) TokenPairs {
   float middle;  ///< Its pairs are with the tokens within `radius` of this far after it.
   float radius;
   float sum;  ///< Of their weights.
+  int place;  ///< In the span. Only bags use it.
 };
 
 // Rows that are 4 floats more than a multiple of 16 apart start in different banks.

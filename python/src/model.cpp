@@ -94,6 +94,9 @@ void bind_model(nb::module_& core) {
            [](const Model& model, std::string_view word) { return model.find(word).has_value(); })
       .def("against_output", &Model::against_output)
       .def("evaluate_next_item", score_next_item)
+      .def("vector_for", &Model::vector_for)
+      .def("has_subwords", &Model::has_subwords)
+      .def("join_phrases", &Model::join_phrases)
       .def("index", &Model::row)
       .def("words",
            [](const Model& model) {

@@ -1,4 +1,4 @@
-"""word2vec skip-gram embeddings, trained on a GPU or the CPU.
+"""word2vec embeddings, trained on a GPU or the CPU.
 
 model = w2v.train("text8.zip", dim=128)
 model.most_similar("king")

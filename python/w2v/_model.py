@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NoReturn
 
+import numpy as np
+
 from w2v import _core, _options
 from w2v._errors import UsageError
 from w2v._listener import Listener
@@ -15,7 +17,6 @@ from w2v._option_types import Options
 from w2v._results import Evaluation, Neighbours, NextItemScore, StrPath, evaluation_from
 
 if TYPE_CHECKING:
-    import numpy as np
     from gensim.models import KeyedVectors  # type: ignore[import-untyped]
     from numpy.typing import NDArray
     from typing_extensions import Unpack
@@ -57,6 +58,11 @@ class Model:
         return int(self.vectors.shape[1])
 
     @property
+    def has_subwords(self) -> bool:
+        """Whether it can make a vector for a word that it lacks, from character n-grams."""
+        return self._core.has_subwords()
+
+    @property
     def metadata(self) -> dict[str, str]:
         """The settings and history of training. Empty for vectors from other tools."""
         return self._core.metadata()
@@ -71,11 +77,14 @@ class Model:
         return isinstance(word, str) and self._core.has(_word(word))
 
     def __getitem__(self, words: str | Iterable[str]) -> NDArray[np.float32]:
-        """A word's vector, or a row for each of several words."""
-        if isinstance(words, str):
-            vector: NDArray[np.float32] = self.vectors[self.index(words)]
-            return vector
-        return self.vectors[[self.index(word) for word in _words(words)]]
+        """A word's vector, or a row for each of several. With subwords, any word may have one."""
+        if not isinstance(words, str):
+            rows = [self[word] for word in _words(words)]
+            return np.array(rows, np.float32).reshape(len(rows), self.dim)
+        if self.has_subwords and words not in self:
+            return np.array(self._core.vector_for(_word(words)), np.float32)
+        vector: NDArray[np.float32] = self.vectors[self.index(words)]
+        return vector
 
     def __repr__(self) -> str:
         return f"<w2v.Model: {len(self):,} words, dim {self.dim}>"
@@ -86,6 +95,10 @@ class Model:
     def index(self, word: str) -> int:
         """The word's row. Raises UnknownWord, a KeyError, with the closest spellings."""
         return self._core.index(_word(word))
+
+    def join_phrases(self, words: Iterable[str]) -> list[str]:
+        """A line of tokens as training saw it: ["new", "york"] may become ["new_york"]."""
+        return self._core.join_phrases(_words(words))
 
     def most_similar(
         self,

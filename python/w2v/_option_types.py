@@ -55,3 +55,12 @@ class Options(TypedDict, total=False):
     p: float | None
     q: float | None
     directed: bool | None
+    model: str | None
+    loss: str | None
+    subwords: str | None
+    buckets: int | None
+    phrases: int | None
+    phrase_score: str | None
+    phrase_threshold: float | None
+    phrase_min_count: int | None
+    connectors: str | Iterable[str] | None

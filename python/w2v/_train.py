@@ -30,7 +30,7 @@ def train(
     progress: bool | None = None,
     **options: Unpack[Options],
 ) -> Model:
-    """Trains skip-gram embeddings with negative sampling.
+    """Trains word vectors: by default skip-gram, with negative sampling.
 
     `corpus` is a path, a list of paths, or any iterable of token lists. It is read once, so a
     generator works. `callback` is given each Report. `progress` shows a progress bar, by default

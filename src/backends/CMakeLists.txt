@@ -1,5 +1,6 @@
 # What needs no CUDA is in every build.
-set(kernel ${PROJECT_SOURCE_DIR}/kernels/cpu/skipgram.cpp)
+set(kernels skipgram.cpp subwords.cpp)
+list(TRANSFORM kernels PREPEND ${PROJECT_SOURCE_DIR}/kernels/cpu/)
 w2v_component(backends
   SOURCES
     cpu/cpu_backend.cpp
@@ -11,6 +12,6 @@ w2v_component(backends
     cuda/memory/search_plan.cpp
     cuda/probe/diagnosis.cpp
     select.cpp
-    ${kernel}
+    ${kernels}
   LINK PkgConfig::highway)
-w2v_simd_sources(${kernel})
+w2v_simd_sources(${kernels})

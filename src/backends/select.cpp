@@ -1,6 +1,7 @@
 #include "backends/select.hpp"
 
 #include "backends/cpu/cpu_backend.hpp"
+#include "base/option_table.hpp"
 #include "base/os/threads.hpp"
 
 namespace w2v {
@@ -26,7 +27,8 @@ auto on_card(const std::string& work, const Options& options, Observer& observer
 
 DeviceChoice::DeviceChoice(Options options, const std::string& card)
     : card_(card.empty() ? options.device : card) {
-  if (options.device == "cpu" || options.deterministic) return;
+  if (options.device == "cpu" || options.deterministic || options.loss != Loss::negative_sampling)
+    return;
   options.device = card_;
   cuda_.emplace(options);
 }
@@ -36,6 +38,8 @@ std::unique_ptr<Backend> DeviceChoice::make_backend(const Job& job, Weights& wei
                                                     Observer& observer) const {
   if (options.deterministic && options.device == "auto") {
     observer.message(Level::info, "Training on the CPU, as --deterministic needs");
+  } else if (job.objective.rule().has_tree() && options.device == "auto") {
+    observer.message(Level::info, std::string("Training on the CPU: ") + why_no_tree_on_gpu);
   }
   if (cuda_) {
     Options for_card = options;

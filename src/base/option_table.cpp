@@ -122,6 +122,24 @@ Codec one_of(Enum Options::*field, std::string_view value, const char* spellings
       [=](const Options& options) { return names.at(static_cast<std::size_t>(options.*field)); }};
 }
 
+Codec ngram_lengths(NgramLengths Options::*field) {
+  return {"MIN-MAX", "two lengths from 1 to 32, such as 3-6, or off",
+          [=](Options& options, std::string_view text) {
+            const std::size_t dash = text.find('-');
+            const std::uint64_t shortest = parse_count(text.substr(0, dash)).value_or(0);
+            const std::uint64_t longest = parse_count(text.substr(dash + 1)).value_or(0);
+            if (text != "off" && (shortest == 0 || shortest > longest || longest > 32))
+              return false;
+            options.*
+                field = {static_cast<std::uint32_t>(shortest), static_cast<std::uint32_t>(longest)};
+            return true;
+          },
+          [=](const Options& options) {
+            const auto [shortest, longest] = options.*field;
+            return shortest + longest == 0 ? "off" : fmt::format("{}-{}", shortest, longest);
+          }};
+}
+
 Codec device_name(std::string Options::*field) {
   Codec codec = any_text(field, "NAME");
   codec.expected = "auto, cpu, cuda or cuda:N";
@@ -217,6 +235,33 @@ void validate_source(const Options& options) {
     refuse_unused(options, {"lemma"}, "--tokenize ja or --corpus-format conllu");
 }
 
+/// With `init`, what a flag goes with may yet come from that model.
+void validate_method(const Options& options) {
+  const bool has_tree = options.loss == Loss::hierarchical_softmax;
+  if (has_tree && options.device.starts_with("cuda")) {
+    throw UsageError(fmt::format("{}; use --device cpu, or --loss ns", why_no_tree_on_gpu));
+  }
+  if (options.phrases > 0 && options.corpus_format == CorpusFormat::edges) {
+    throw UsageError("--phrases joins the words of a text, and a graph has none");
+  }
+  const bool is_npmi = options.phrase_score == PhraseScore::npmi;
+  const bool knows_score = options.init.empty() || is_given(options, "phrase-score");
+  if (knows_score && is_given(options, "phrase-threshold") &&
+      (is_npmi ? options.phrase_threshold >= 1 : options.phrase_threshold <= 0)) {
+    throw UsageError(
+        fmt::format("--phrase-threshold must be {}, not {}",
+                    is_npmi ? "from -1 to below 1 for npmi" : "above 0 for word2phrase",
+                    options.phrase_threshold));
+  }
+  if (!options.init.empty()) return;
+  if (has_tree) refuse_unused(options, {"negative", "ns-exponent"}, "--loss ns");
+  if (options.subwords.longest == 0) refuse_unused(options, {"buckets"}, "--subwords");
+  if (options.phrases == 0) {
+    refuse_unused(options, {"phrase-score", "phrase-threshold", "phrase-min-count", "connectors"},
+                  "--phrases");
+  }
+}
+
 }  // namespace
 
 std::span<const OptionInfo> option_list() {
@@ -266,6 +311,12 @@ CorpusFormat format_of(const Options& options) {
 }
 
 Options with_defaults_for(CorpusFormat format, Options options) {
+  if (options.model == Architecture::cbow && options.loss == Loss::negative_sampling &&
+      !is_given(options, "lr"))
+    options.lr = 0.075;
+  if (options.phrase_score == PhraseScore::npmi && !is_given(options, "phrase-threshold")) {
+    options.phrase_threshold = 0.5;
+  }
   if (format != CorpusFormat::events && format != CorpusFormat::edges) return options;
   if (!is_given(options, "sample")) options.sample = 0;
   if (format == CorpusFormat::edges && !is_given(options, "min-count")) options.min_count = 1;
@@ -278,6 +329,7 @@ void validate(const Options& options) {
     set_option(scratch, entry.name, entry.codec.get(options));
   }
   validate_source(options);
+  validate_method(options);
   if (options.unk && options.max_vocab == 1) {
     throw UsageError("--max-vocab 1 with --unk leaves room for no word but UNK; raise it");
   }

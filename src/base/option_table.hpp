@@ -13,8 +13,12 @@ bool is_given(const Options& options, std::string_view name);
 
 /// `corpus_format`, or events if only their columns are named.
 CorpusFormat format_of(const Options& options);
-/// Items and nodes have no stop words to thin out, and every node deserves a vector.
+/// The defaults that depend on other options. Items and nodes have no stop words to thin out, and
+/// every node deserves a vector.
 Options with_defaults_for(CorpusFormat format, Options options);
+
+inline constexpr const char* why_no_tree_on_gpu =
+    "--loss hs has no GPU kernel, since every pair in flight would update the root of its tree";
 
 /// Throws UsageError for the first field that makes no sense.
 void validate(const Options& options);

@@ -1,6 +1,7 @@
 // w2v analogy: A is to B as C is to what?
 #include <fmt/format.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
@@ -18,7 +19,9 @@ struct AnalogyRequest {
 
 void run_analogy(const AnalogyRequest& request, Console& console) {
   const auto& [input, a, b, c, k] = request;
-  const std::vector<Neighbour> answers = input.load_quickly(console).analogy(a, b, c, k);
+  const Model model = input.load_quickly(console);
+  const std::vector<Neighbour> answers = model.analogy(a, b, c, k);
+  note_unseen(console, model, std::array{a, b, c});
   if (console.settings().json) {
     console.print_json({{"a", a}, {"b", b}, {"c", c}, {"neighbours", neighbours_json(answers)}});
   } else {

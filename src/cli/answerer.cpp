@@ -24,8 +24,8 @@ Reading read_query(const Model& model, std::string_view query) {
   try {
     Expression sum = parse_expression(model, query);
     if (sum.text.empty()) throw UsageError("a query needs at least one word");
-    for (const std::string& word : sum.plus) model.row(word);
-    for (const std::string& word : sum.minus) model.row(word);
+    for (const std::string& word : sum.plus) model.vector_for(word);
+    for (const std::string& word : sum.minus) model.vector_for(word);
     return {std::move(sum)};
   } catch (const Error& error) {
     return {{}, error.what()};
@@ -36,7 +36,7 @@ Reading read_query(const Model& model, std::string_view query) {
 
 void Answerer::answer_one(std::string_view query) {
   const Expression sum = parse_expression(model_, query);
-  print(sum.text, model_.most_similar(sum.plus, sum.minus, k_));
+  print(sum, model_.most_similar(sum.plus, sum.minus, k_));
 }
 
 void Answerer::answer_each(std::span<const std::string_view> queries) {
@@ -58,7 +58,7 @@ void Answerer::answer_batch(std::span<const std::string_view> queries) {
   auto answer = answers.begin();
   for (std::size_t i = 0; i < queries.size(); ++i) {
     if (const auto& [sum, error] = readings[i]; error.empty()) {
-      print(sum.text, *answer++);
+      print(sum, *answer++);
     } else {
       console_.error(error);
       results_.push_back({{"query", queries[i]}, {"error", error}});
@@ -67,7 +67,10 @@ void Answerer::answer_batch(std::span<const std::string_view> queries) {
   }
 }
 
-void Answerer::print(const std::string& query, std::span<const Neighbour> neighbours) {
+void Answerer::print(const Expression& sum, std::span<const Neighbour> neighbours) {
+  const std::string& query = sum.text;
+  note_unseen(console_, model_, sum.plus);
+  note_unseen(console_, model_, sum.minus);
   ++answered_;
   if (console_.settings().json) {
     return results_.push_back({{"query", query}, {"neighbours", neighbours_json(neighbours)}});

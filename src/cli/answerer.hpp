@@ -5,6 +5,7 @@
 #include <span>
 
 #include "cli/console.hpp"
+#include "cli/expression.hpp"
 #include "w2v/model.hpp"
 
 namespace w2v::cli {
@@ -25,7 +26,7 @@ class Answerer {
 
  private:
   void answer_batch(std::span<const std::string_view> queries);
-  void print(const std::string& query, std::span<const Neighbour> neighbours);
+  void print(const Expression& sum, std::span<const Neighbour> neighbours);
 
   Model model_;
   std::size_t k_;

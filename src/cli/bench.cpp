@@ -53,8 +53,10 @@ void choose_rows(const BenchRequest& request, BenchResults& results) {
   }
   const std::string& wanted = request.options.device;
   if (wanted == "cpu") return;
-  if (request.options.deterministic) {
-    results.left_out.emplace_back("--deterministic runs only on the CPU");
+  if (request.options.deterministic || request.options.loss == Loss::hierarchical_softmax) {
+    results.left_out.emplace_back(request.options.deterministic
+                                      ? "--deterministic runs only on the CPU"
+                                      : why_no_tree_on_gpu);
     return;
   }
   for (const Card& card : results.machine.cards) {

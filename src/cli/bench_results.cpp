@@ -34,9 +34,14 @@ double BenchResults::words_per_second(const BenchRow& row) const {
 }
 
 std::string BenchResults::describe_job() const {
-  return fmt::format("{}: {} tokens, {} words; dim {}, window {}, {} negatives, {} epochs", corpus,
+  std::string method = options.loss == Loss::hierarchical_softmax
+                           ? "hierarchical softmax"
+                           : fmt::format("{} negatives", options.negative);
+  if (options.model == Architecture::cbow) method += ", CBOW";
+  if (options.subwords.longest > 0) method += ", subwords " + get_option(options, "subwords");
+  return fmt::format("{}: {} tokens, {} words; dim {}, window {}, {}, {} epochs", corpus,
                      format_count(tokens), format_count(vocabulary), options.dim, options.window,
-                     options.negative, options.epochs);
+                     method, options.epochs);
 }
 
 void print_table(Console& console, const BenchResults& results) {
@@ -86,9 +91,11 @@ void print_table(Console& console, const BenchResults& results) {
 Json bench_json(const BenchResults& results) {
   Json settings = Json::object();
   for (const char* name :
-       {"dim", "window", "negative", "epochs", "lr", "sample", "min-count", "seed"}) {
+       {"dim", "window", "negative", "epochs", "lr", "sample", "min-count", "seed", "phrases"}) {
     settings[name] = Json::parse(get_option(results.options, name));
   }
+  for (const char* name : {"model", "loss", "subwords"})
+    settings[name] = get_option(results.options, name);
   Json rows = Json::array();
   for (const BenchRow& row : results.rows) {
     Json scores = Json::array();

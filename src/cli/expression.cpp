@@ -53,7 +53,7 @@ std::vector<std::string> expression_tokens(const Model& model, std::string_view 
     const std::vector<std::string> parts = split_at_signs(model, pop_field(rest));
     tokens.insert(tokens.begin(), parts.begin(), parts.end());
   }
-  return tokens;
+  return model.join_phrases(std::move(tokens));
 }
 
 }  // namespace

@@ -64,6 +64,10 @@ std::string settings_text(Facts& facts) {
   for (const OptionInfo& option : option_list()) {
     const std::string value = facts.take(option.name);
     if (value.empty() || (option.value.empty() && value != "true")) continue;
+    // The rarer ones are shown only where they were used.
+    const bool is_usual =
+        option.name == "tokenize" || option.name == "min-count" || !option.reads_corpus;
+    if ((!is_usual || option.name == "buckets") && value == get_option({}, option.name)) continue;
     const std::string flag =
         fmt::format("--{}{}", option.name, option.value.empty() ? "" : " " + value);
     if (text.size() + flag.size() > line_start + line_width) {
@@ -100,8 +104,9 @@ void print_info(const ModelInput& input, const Model& model, Console& console) {
   show("Words", format_count(model.size()));
   show("Dimensions", format_count(model.dim()));
   show("Holds",
-       fmt::format("vectors{}{}", model.output_vectors().rows > 0 ? ", output vectors" : "",
-                   model.counts().empty() ? "" : ", counts"));
+       fmt::format("vectors{}{}{}", model.output_vectors().rows > 0 ? ", output vectors" : "",
+                   model.counts().empty() ? "" : ", counts",
+                   model.has_subwords() ? ", subwords" : ""));
   show("First words", first_words_text(model));
 
   Facts facts(model);
@@ -114,7 +119,7 @@ void print_info(const ModelInput& input, const Model& model, Console& console) {
   show("Device", facts.take("device"));
   show("w2v version", facts.take("w2v-version"));
   show("Started from", facts.take("init"));
-  for (const char* key : {"init-fingerprint", "keeps-known-words"})
+  for (const char* key : {"init-fingerprint", "keeps-known-words", "keeps-marks"})
     facts.take(key);  // for --resume
   show("Settings", settings_text(facts));
   show("History", facts.take("history"));
@@ -131,6 +136,7 @@ void run_info(const ModelInput& input, Console& console) {
                       {"words", model.size()},
                       {"dim", model.dim()},
                       {"has_output_vectors", model.output_vectors().rows > 0},
+                      {"has_subwords", model.has_subwords()},
                       {"has_counts", !model.counts().empty()},
                       {"first_words", first_words(model)},
                       {"finished", finished ? Json(*finished) : Json()},

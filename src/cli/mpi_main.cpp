@@ -15,7 +15,7 @@ int run_leader(World& world, int argc, char** argv) {
                                           fmt::format("mpirun -n {} ", world.size()));
   train.example = "mpirun -n 4 --bind-to none w2v-mpi train text8.zip";
   return cli::run({"w2v-mpi",
-                   "Trains word2vec skip-gram embeddings on several GPUs or machines.",
+                   "Trains word2vec embeddings on several GPUs or machines.",
                    train.example,
                    {train}},
                   argc, argv);

@@ -44,6 +44,15 @@ Json neighbours_json(std::span<const Neighbour> neighbours) {
   return list;
 }
 
+void note_unseen(Console& console, const Model& model, std::span<const std::string> words) {
+  for (const std::string& word : words) {
+    if (model.find(word)) continue;
+    console.message(
+        Level::info,
+        in_quotes(word) + " is not in the vocabulary, so its vector is made of its n-grams");
+  }
+}
+
 std::string percentage(std::size_t part, std::size_t whole) {
   return whole == 0 ? "n/a" : fmt::format("{:.1f}%", 100.0 * part / whole);
 }

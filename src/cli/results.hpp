@@ -15,6 +15,9 @@ void print_neighbours(Console& console, std::string_view heading,
                       std::span<const Neighbour> neighbours);
 Json neighbours_json(std::span<const Neighbour> neighbours);
 
+/// Says which of the words of a query got their vectors from subwords.
+void note_unseen(Console& console, const Model& model, std::span<const std::string> words);
+
 /// "39.5%", or "n/a" for a share of nothing.
 std::string percentage(std::size_t part, std::size_t whole);
 

@@ -15,6 +15,9 @@ w2v_component(corpus
     graph/graph.cpp
     graph/walker.cpp
     packed_corpus.cpp
+    phrases/find_phrases.cpp
+    phrases/join_phrases.cpp
+    phrases/pair_counts.cpp
     sources/choose_format.cpp
     sources/conllu.cpp
     sources/csv.cpp

@@ -46,13 +46,13 @@ Reading::Reading(const Options& settings, const Parent* run_parent, CorpusFiles 
       keeps_marks(run_parent == nullptr || run_parent->keeps_marks()),
       source(std::move(corpus_files)),
       plan(options),
-      shards(plan),
+      shards(std::make_unique<CountShards>(plan)),
       diagnostics(source.subject, options),
       supervisor(observer, total_file_size(source.files)) {}
 
 std::shared_ptr<CorpusData> Reading::choose_words() {
-  Vocabulary vocabulary = choose_vocabulary(shards, options, parent, supervisor);
-  diagnostics.conclude(vocabulary, shards.lines, supervisor.observer());
+  Vocabulary vocabulary = choose_vocabulary(*shards, options, parent, supervisor);
+  diagnostics.conclude(vocabulary, shards->lines, supervisor.observer());
 
   auto data = std::make_shared<CorpusData>();
   data->words = std::move(vocabulary.words);
@@ -69,8 +69,10 @@ std::shared_ptr<CorpusData> Reading::choose_words() {
 }
 
 Corpus Reading::finish() {
+  auto phrases = join_phrases(*this);
   std::shared_ptr<CorpusData> data = choose_words();
-  encode_corpus(shards, *data, supervisor);
+  data->phrases = std::move(phrases);
+  encode_corpus(*shards, *data, supervisor);
   return Corpus(std::move(data));
 }
 

@@ -68,8 +68,9 @@ struct CorpusData {
   std::vector<std::filesystem::path> sources;  ///< Every file read, folders expanded.
   /// With `carry_counts`, the words that got no row. What the parent carried is in their counts.
   std::vector<WordCount> waiting;
-  bool keeps_known_words = false;  ///< Those of the parent that it was read for.
-  bool keeps_marks = false;        ///< See `marks_key`.
+  std::vector<std::vector<std::string>> phrases;  ///< Those of each pass.
+  bool keeps_known_words = false;                 ///< Those of the parent that it was read for.
+  bool keeps_marks = false;                       ///< See `marks_key`.
 };
 
 /// What `Corpus::read` reads.

@@ -111,6 +111,16 @@ struct CountShards {
     }
   }
 
+  std::vector<std::pair<const Segment*, const Passage*>> passages_in_order() const {
+    std::vector<std::pair<const Segment*, const Passage*>> all;
+    for (const Segment& segment : segments) {
+      for (const Passage& passage : segment.passages) all.emplace_back(&segment, &passage);
+    }
+    std::sort(all.begin(), all.end(),
+              [](auto a, auto b) { return a.second->place < b.second->place; });
+    return all;
+  }
+
   Spool ids;
   Spool records;
   std::mutex adding_segment;

@@ -152,16 +152,6 @@ class BlockCutter {
   SequenceHash hash_;
 };
 
-std::vector<const Passage*> passages_in_order(const CountShards& shards) {
-  std::vector<const Passage*> passages;
-  for (const Segment& segment : shards.segments) {
-    for (const Passage& passage : segment.passages) passages.push_back(&passage);
-  }
-  std::sort(passages.begin(), passages.end(),
-            [](const Passage* a, const Passage* b) { return a->place < b->place; });
-  return passages;
-}
-
 }  // namespace
 
 void encode_corpus(CountShards& shards, CorpusData& corpus, Supervisor& supervisor) {
@@ -179,7 +169,7 @@ void encode_corpus(CountShards& shards, CorpusData& corpus, Supervisor& supervis
   });
 
   BlockCutter cutter(*encoded);
-  for (const Passage* passage : passages_in_order(shards)) {
+  for (const auto& [segment, passage] : shards.passages_in_order()) {
     supervisor.tick();
     cutter.add(*passage);
   }

@@ -28,10 +28,13 @@ struct Reading {
   const bool keeps_marks;
   const CorpusFiles source;
   const MemoryPlan plan;
-  CountShards shards;
+  std::unique_ptr<CountShards> shards;
   CorpusDiagnostics diagnostics;
   Supervisor supervisor;
 };
+
+/// Replaces the shards, once they are complete. Returns the phrases of each pass.
+std::vector<std::vector<std::string>> join_phrases(Reading& reading);
 
 /// Text, in any of its formats. It is tokenized about `chunk_size` bytes at a time.
 Corpus read_texts(Reading& reading, std::size_t chunk_size = 256 << 10);

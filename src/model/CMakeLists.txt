@@ -4,6 +4,7 @@ w2v_component(model
     formats/arrays.cpp
     formats/comma_separated.cpp
     formats/detect.cpp
+    formats/fasttext.cpp
     formats/names.cpp
     formats/native.cpp
     formats/safetensors.cpp
@@ -12,8 +13,10 @@ w2v_component(model
     formats/writers.cpp
     load.cpp
     model.cpp
+    phrases.cpp
     save.cpp
     selection.cpp
     sink.cpp
+    subwords.cpp
     word_index.cpp
   LINK nlohmann_json::nlohmann_json PkgConfig::xxhash ZLIB::ZLIB)

@@ -6,6 +6,7 @@
 #include "base/quoting.hpp"
 #include "base/units.hpp"
 #include "io/transcode.hpp"
+#include "model/formats/fasttext.hpp"
 #include "model/formats/names.hpp"
 #include "model/formats/native.hpp"
 #include "model/formats/readers.hpp"
@@ -169,8 +170,9 @@ Model read_model(std::span<const Source> files, const LoadOptions& options, Obse
   Source source = npz ? npz->matrix : as_utf8(files[0], is_wide ? encoding : "");
   const Format format = options.format && !npz ? *options.format : detect_format(source);
   if (is_text(format) && !is_converted) source = as_utf8(source, encoding);
-  ModelParts parts = format == Format::w2v
-                         ? read_native(source, options.verify)
+  ModelParts parts = format == Format::w2v ? read_native(source, options.verify)
+                     : format == Format::fasttext
+                         ? read_fasttext(source, observer)
                          : read_foreign(source, npz ? std::optional(npz->words) : std::nullopt,
                                         format, encoding, observer);
   return Model(std::make_shared<const ModelData>(std::move(parts), format));

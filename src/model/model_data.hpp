@@ -12,6 +12,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/phrases.hpp"
+#include "model/subwords.hpp"
 #include "model/word_index.hpp"
 #include "w2v/model.hpp"
 
@@ -36,6 +38,10 @@ struct ModelParts {
   std::map<std::string, std::string> metadata;
   std::shared_ptr<const void> owner;
   Ledger ledger;
+  Subwords subwords;  ///< `input` is composed of them.
+  /// In place of `output`, after hierarchical softmax. They fit only the corpus that trained them.
+  MatrixView nodes;
+  std::vector<std::vector<std::string_view>> phrases;  ///< Those of each pass.
 };
 
 struct ModelData : ModelParts {
@@ -47,14 +53,21 @@ struct ModelData : ModelParts {
     const auto form = metadata.find("unicode");
     return form != metadata.end() && form->second == "nfkc";
   }
-  /// Built on first use.
+  // Each is built on first use.
   const WordIndex& index() const;
+  const BucketIndex& bucket_index() const;
+  const std::vector<PhraseSet>& phrase_sets() const;
+
+  /// Nothing unless it has subwords, and a row for some n-gram of `word`.
+  std::optional<std::vector<float>> unseen_vector(std::string_view word) const;
 
   std::optional<Format> format;  ///< Of the file that it was read from, if any.
 
  private:
-  mutable std::once_flag indexed_;
+  mutable std::once_flag indexed_, buckets_indexed_, phrases_indexed_;
   mutable WordIndex index_;
+  mutable BucketIndex bucket_index_;
+  mutable std::vector<PhraseSet> phrase_sets_;
 };
 
 /// Copies no vectors and builds no index, so a snapshot of a running job is cheap.
@@ -67,7 +80,7 @@ std::vector<std::uint32_t> commonest_rows(const ModelParts& model, std::size_t c
 /// About what `Model::save` writes for a trained model of this shape. Of `options` it takes the
 /// format.
 std::uint64_t saved_bytes(const std::filesystem::path& path, const SaveOptions& options,
-                          const ModelParts& words, std::size_t dim);
+                          const ModelParts& words, std::size_t dim, std::size_t ngram_rows = 0);
 
 /// The files that `Model::save` would write for `path`: the file itself, then any word list.
 /// Throws UsageError if neither `options` nor the extension names a format.

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "model/formats/fasttext.hpp"
 #include "model/formats/names.hpp"
 #include "model/formats/native.hpp"
 #include "model/formats/writers.hpp"
@@ -15,7 +16,7 @@ std::vector<std::filesystem::path> files_written(const std::filesystem::path& pa
 }
 
 std::uint64_t saved_bytes(const std::filesystem::path& path, const SaveOptions& options,
-                          const ModelParts& words, std::size_t dim) {
+                          const ModelParts& words, std::size_t dim, std::size_t ngram_rows) {
   const auto text_of = [](std::span<const std::string_view> list) {
     std::uint64_t bytes = 0;
     for (const std::string_view word : list) bytes += word.size();
@@ -29,7 +30,10 @@ std::uint64_t saved_bytes(const std::filesystem::path& path, const SaveOptions& 
     const Ledger& ledger = words.ledger;
     const std::uint64_t integers =
         rows + words.counts.size() + ledger.idle.size() + 3 * ledger.waiting.size();
-    return header + 8 * integers + text_of(words.words) + text_of(ledger.waiting) + 8 * numbers;
+    std::uint64_t more = ngram_rows > 0 ? 4 * numbers + (4 * dim + 8) * ngram_rows : 0;
+    for (const auto& pass : words.phrases) more += 8 * pass.size() + text_of(pass);
+    return more + header + 8 * integers + text_of(words.words) + text_of(ledger.waiting) +
+           8 * numbers;
   }
   const std::uint64_t plain =
       text_of(words.words) + 2 * rows + (is_text(format) ? 11.5 : 4) * numbers;
@@ -57,13 +61,14 @@ void Model::save(const std::filesystem::path& path, const SaveOptions& options,
   if (format == Format::w2v) {
     write_native(rows, files.emplace_back(path));
   } else {
-    const bool keeps_spaces = list_path || format == Format::pgvector;
+    const bool keeps_spaces = list_path || format == Format::pgvector || format == Format::fasttext;
     rows.escape_words(format == Format::csv ? WordEnd::cell
                       : keeps_spaces        ? WordEnd::line
                                             : WordEnd::space,
                       observer);
     if (list_path) files.emplace_back(*list_path).write(word_list_text(rows));
-    write_vectors(rows, format, files.emplace_back(path));
+    Sink& file = files.emplace_back(path);
+    format == Format::fasttext ? write_fasttext(rows, file) : write_vectors(rows, format, file);
   }
 
   for (Sink& file : files) file.finish();

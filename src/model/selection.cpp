@@ -45,7 +45,9 @@ Selection::Selection(const ModelData& model, const SaveOptions& options, std::fi
   words_.reserve(rows_.size());
   for (const std::uint32_t row : rows_) words_.push_back(model.words[row]);
   if (options.vectors != SaveOptions::Vectors::input && model.output.rows == 0) {
-    refuse("the model has no output vectors, which only a trained .w2v keeps; use --vectors input");
+    refuse(
+        "the model has no output vectors, which only a trained .w2v keeps, and not with --loss hs; "
+        "use --vectors input");
   }
 }
 
@@ -96,8 +98,8 @@ std::span<const float> Selection::vector(std::size_t row) {
   return checked(values, row);
 }
 
-std::span<const float> Selection::output_vector(std::size_t row) const {
-  return checked(model_.output.row(rows_[row]), row);
+std::span<const float> Selection::row_of(MatrixView table, std::size_t row) const {
+  return checked(table.row(rows_[row]), row);
 }
 
 std::span<const float> Selection::checked(std::span<const float> values, std::size_t row) const {

@@ -22,6 +22,10 @@ class Selection {
 
   const ModelData& model() const { return model_; }
   const SaveOptions& options() const { return options_; }
+  /// The other tables only mean something beside the vectors as training left them.
+  bool is_as_trained() const {
+    return !options_.normalize && options_.vectors == SaveOptions::Vectors::input;
+  }
   std::size_t size() const { return words_.size(); }
   std::size_t dim() const { return model_.input.dim; }
   std::string_view word(std::size_t row) const { return words_[row]; }
@@ -34,7 +38,8 @@ class Selection {
 
   // These throw if a value is not finite. A result lasts until the next call.
   std::span<const float> vector(std::size_t row);
-  std::span<const float> output_vector(std::size_t row) const;
+  /// From another table that has a row for each of the model's words.
+  std::span<const float> row_of(MatrixView table, std::size_t row) const;
 
  private:
   std::span<const float> checked(std::span<const float> values, std::size_t row) const;

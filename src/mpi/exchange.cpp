@@ -20,13 +20,11 @@ float pull_across(std::size_t dim) {
   return std::clamp(0.2F * 128 / dim, 0.2F, pull_along);
 }
 
-/// Those that a word's rows can expect in steps [begin, end), each weighted by its learning rate.
-PerTable hits_on(std::size_t word, const TrainContext& context, std::uint64_t begin,
-                 std::uint64_t end) {
+/// Those of steps [begin, end), each weighted by its learning rate.
+double weighted_tokens(const TrainContext& context, std::uint64_t begin, std::uint64_t end) {
   const double tokens =
       context.job.subsampling.kept_tokens * (end - begin) / context.schedule.steps_per_epoch();
-  return context.job.objective.hits(word,
-                                    context.schedule.learning_rate((begin + end) / 2) * tokens);
+  return context.schedule.learning_rate((begin + end) / 2) * tokens;
 }
 
 float dot_product(std::span<const float> a, std::span<const float> b) {
@@ -50,10 +48,12 @@ Exchange::Exchange(World& world, const TrainContext& context)
     : world_(world),
       context_(context),
       agreed_(context.job.objective.shapes()),
-      agreed_at_(context.job.objective.shapes().output_rows),
+      agreed_at_(std::max(agreed_.output.rows(), agreed_.ngrams.rows())),
+      ngram_hits_(context.job.objective.ngram_hits(1)),
       message_(message_floats) {
   std::ranges::copy(context.weights.input.floats(), agreed_.input.floats().begin());
   std::ranges::copy(context.weights.output.floats(), agreed_.output.floats().begin());
+  std::ranges::copy(context.weights.ngrams.floats(), agreed_.ngrams.floats().begin());
 }
 
 void Exchange::allow_for(std::span<const Damping> damping) {
@@ -75,25 +75,33 @@ void Exchange::begin(std::uint64_t step) {
 }
 
 void Exchange::merge(std::size_t rows, std::uint64_t step) {
-  const std::vector<float> input_axis = common_direction(agreed_.input.view());
+  rows = std::min(rows, agreed_at_.size());
+  const std::vector<float> input_axis =
+      common_direction((agreed_.ngrams.rows() > 0 ? agreed_.ngrams : agreed_.input).view());
   const std::vector<float> output_axis = common_direction(agreed_.output.view());
   const std::size_t most = message_.size() / context_.job.objective.rule().dim;
   for (std::size_t first = 0; first < rows; first += most) {
     std::vector<float> input_hits;
     std::vector<float> output_hits;
+    std::vector<float> ngram_hits;
     for (std::size_t r = first; r < std::min(first + most, rows); ++r) {
-      const PerTable hits = hits_on(r, context_, std::exchange(agreed_at_[r], step), step);
+      const double tokens = weighted_tokens(context_, std::exchange(agreed_at_[r], step), step);
+      if (r < ngram_hits_.size()) ngram_hits.push_back(ngram_hits_[r] * tokens);
+      if (r >= agreed_.output.rows()) continue;
+      const PerTable hits = context_.job.objective.hits(r, tokens);
       const Damping damping = r < damping_.size() ? damping_[r] : Damping{1, 1};
       input_hits.push_back(hits.input * damping.input);
       output_hits.push_back(hits.output * damping.output);
     }
     merge_rows(context_.weights.input, agreed_.input, first, input_hits, output_axis);
     merge_rows(context_.weights.output, agreed_.output, first, output_hits, input_axis);
+    merge_rows(context_.weights.ngrams, agreed_.ngrams, first, ngram_hits, output_axis);
   }
 }
 
 void Exchange::merge_rows(Table& own, Table& agreed, std::size_t first, std::span<const float> hits,
                           std::span<const float> axis) {
+  if (hits.empty()) return;
   const std::size_t dim = context_.job.objective.rule().dim;
   const auto changes = std::span(message_).first(hits.size() * dim);
   for (std::size_t r = 0; r < hits.size(); ++r) {

@@ -20,7 +20,7 @@ class Exchange {
   void allow_for(std::span<const Damping> damping);
   /// Says that the ranks agree on every row, and will train from this step.
   void begin(std::uint64_t step);
-  /// Makes the first `rows` rows of both tables the same on every rank. They are about at `step`.
+  /// Makes the first `rows` rows of each table the same on every rank. They are about at `step`.
   void merge(std::size_t rows, std::uint64_t step);
   /// All that this rank has put into sums.
   std::uint64_t bytes() const { return bytes_; }
@@ -34,6 +34,7 @@ class Exchange {
   TrainContext context_;
   Weights agreed_;
   std::vector<std::uint64_t> agreed_at_;  // a step for each row
+  std::vector<float> ngram_hits_;         // for each token
   std::vector<Damping> damping_;          // the mean over the ranks
   std::vector<float> message_;
   std::uint64_t bytes_ = 0;

@@ -37,6 +37,7 @@ std::unique_ptr<Share> Rank::take_share(const EncodedCorpus* whole, const Option
 std::unique_ptr<Backend> Rank::start(const TrainContext& context, Observer& observer) {
   world_.broadcast(context.weights.input.floats());
   world_.broadcast(context.weights.output.floats());
+  world_.broadcast(context.weights.ngrams.floats());
   std::unique_ptr<Backend> backend;
   world_.attempt([&] {
     exchange_.emplace(world_, context);
@@ -93,12 +94,9 @@ StepResult Rank::train(const TrainContext& context, Backend& backend, std::uint6
       end = furthest;
     }
     if (hindmost == end) break;
-    exchange(backend,
-             std::min<std::uint64_t>(rows_due(round, world_.size()),
-                                     context.job.objective.shapes().output_rows),
-             (hindmost + furthest) / 2);
+    exchange(backend, rows_due(round, world_.size()), (hindmost + furthest) / 2);
   }
-  exchange(backend, context.job.objective.shapes().output_rows, end);
+  exchange(backend, SIZE_MAX, end);
   world_.agree();
 
   std::array sums{loss.loss, loss.pairs};

@@ -32,13 +32,24 @@ Options pass_options(World& world, const Options& own = {}) {
   return options;
 }
 
+/// Returns rank 0's, which alone has the words.
+std::shared_ptr<const NgramRows> pass_ngrams(World& world, const NgramRows* own = nullptr) {
+  if (!pass(world, own != nullptr)) return nullptr;
+  NgramRows ngrams = own != nullptr ? *own : NgramRows();
+  ngrams.rule = pass(world, ngrams.rule);
+  world.broadcast_all(ngrams.buckets);
+  world.broadcast_all(ngrams.starts);
+  world.broadcast_all(ngrams.rows);
+  return std::make_shared<NgramRows>(std::move(ngrams));
+}
+
 using Steps = std::array<std::uint64_t, 2>;
 
 /// What the trainer holds for rank 0.
 struct Replica {
   Replica(const Share& share, std::span<const std::uint64_t> counts, const Options& options,
-          double contexts, unsigned ranks)
-      : job(counts, options, contexts, ranks),
+          double contexts, unsigned ranks, std::shared_ptr<const NgramRows> ngrams)
+      : job(counts, options, contexts, ranks, std::move(ngrams)),
         schedule(share.blocks(), options),
         weights(job.objective.shapes()),
         context{share, job, schedule, weights, options} {}
@@ -68,8 +79,10 @@ void obey(World& world) {
         break;
       case Order::start: {
         const auto contexts = pass<double>(world);  // only rank 0 could measure them
+        const auto ngrams = pass_ngrams(world);
         world.attempt([&] {
-          replica = std::make_unique<Replica>(*share, counts, options, contexts, world.size());
+          replica =
+              std::make_unique<Replica>(*share, counts, options, contexts, world.size(), ngrams);
         });
         world.agree();
         replica->backend = rank.start(replica->context, no_observer());
@@ -147,6 +160,7 @@ std::unique_ptr<Backend> Leader::start(const TrainContext& context, Observer& ob
   std::unique_ptr<Backend> backend;
   command(Order::start, [&] {
     pass(world_, context.job.objective.contexts());
+    pass_ngrams(world_, context.weights.shapes.ngrams.get());
     world_.agree();
     backend = rank_.start(context, observer);
   });

@@ -25,6 +25,7 @@ Options inherited(Options options, const Parent* parent, Observer& observer) {
   std::string flags;
   for (const auto& [key, usual] : job_settings({}, {})) {
     if (is_given(options, key)) continue;
+    if (key.starts_with("phrase-") && recorded(model, "phrases") == "0") continue;
     const std::string value = key == "dim" ? std::to_string(model.dim()) : recorded(model, key);
     try {
       set_option(options, key, value);
@@ -32,6 +33,14 @@ Options inherited(Options options, const Parent* parent, Observer& observer) {
       throw Error(fmt::format("cannot take the settings of {}: {}", name, error.what()));
     }
     if (value != usual) flags += fmt::format(" --{}{}", key, value == "true" ? "" : " " + value);
+  }
+  const Subwords& subwords = model.data().subwords;
+  if (!parent->is_checkpoint() && subwords && options.subwords.longest > 0 &&
+      NgramRule::of(options) != subwords.rule) {
+    throw UsageError(
+        fmt::format("{} has --subwords {}-{} --buckets {}, which cannot change; leave them out, or "
+                    "give --subwords off",
+                    name, subwords.rule.shortest, subwords.rule.longest, subwords.rule.buckets));
   }
   if (!flags.empty()) observer.message(Level::info, fmt::format("Using{}, as in {}", flags, name));
   validate(options);

@@ -46,8 +46,8 @@ class ScoredRows {
 /// The words that a file asks about and the model has, numbered, with letter case folded.
 class AskedWords {
  public:
-  AskedWords(const ScoredRows& rows, const Questions& questions, bool folds_compatible)
-      : folds_compatible_(folds_compatible),
+  AskedWords(const ScoredRows& rows, const Questions& questions, const Model& model)
+      : folds_compatible_(model.data().folds_compatible()),
         word_of_row_(rows.table().rows, no_row),
         dim_(rows.table().dim) {
     const MatrixView table = rows.table();
@@ -67,7 +67,19 @@ class AskedWords {
       }
       word_of_row_[row] = asked->second;
     }
+    in_table_ = vectors().rows;
+    const auto compose = [&](const auto& list) {
+      for (const auto& question : list) {
+        for (const std::string& word : question.words) add_unseen(word, model);
+      }
+    };
+    if (!model.has_subwords()) return;
+    compose(questions.analogies);
+    compose(questions.pairs);
   }
+
+  /// Only such a word can be an answer.
+  bool is_in_table(std::uint32_t word) const { return word < in_table_; }
 
   /// Nothing unless the model has every one.
   template <std::size_t N>
@@ -84,6 +96,16 @@ class AskedWords {
   std::span<const std::uint32_t> word_of_row() const { return word_of_row_; }
 
  private:
+  /// In lower case, since most corpora are. A word beyond the row limit is not unseen.
+  void add_unseen(const std::string& word, const Model& model) {
+    std::uint32_t& number = numbers_.at(key_of(word));
+    if (number != no_row || model.find(word) || model.find(key_of(word))) return;
+    if (const auto vector = model.data().unseen_vector(key_of(word))) {
+      number = vectors().rows;
+      values_.insert(values_.end(), vector->begin(), vector->end());
+    }
+  }
+
   std::string key_of(const std::string& asked) const {
     return case_folded(folds_compatible_ ? compatible(asked) : asked);
   }
@@ -93,6 +115,7 @@ class AskedWords {
   std::vector<std::uint32_t> word_of_row_;
   std::vector<float> values_;
   std::size_t dim_;
+  std::uint32_t in_table_ = 0;
 };
 
 double pearson_correlation(const std::vector<double>& x, const std::vector<double>& y) {
@@ -153,7 +176,7 @@ void score_analogies(const Questions& questions, const AskedWords& asked, Matrix
   for (const Questions::Analogy& analogy : questions.analogies) {
     ++result.sections[analogy.section].questions;
     const auto words = asked.find(analogy.words);
-    if (!words) continue;
+    if (!words || !asked.is_in_table((*words)[3])) continue;
     ++result.sections[analogy.section].answered;
     offsets.push_back({(*words)[0], (*words)[1], (*words)[2]});
     expected.push_back({(*words)[3], analogy.section});
@@ -190,7 +213,7 @@ Evaluation evaluate(const Model& model, const std::filesystem::path& file,
   if (row_limit == 0) throw UsageError("the row limit must be 1 or more");
   const Questions questions = read_questions(open_source(file), columns);
   const ScoredRows rows(model, row_limit);
-  const AskedWords asked(rows, questions, model.data().folds_compatible());
+  const AskedWords asked(rows, questions, model);
 
   Evaluation result{.file = file,
                     .row_limit = row_limit,

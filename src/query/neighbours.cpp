@@ -11,10 +11,18 @@ std::span<const float> Model::vector(std::string_view word) const {
   return vectors().row(row(word));
 }
 
+std::vector<float> Model::vector_for(std::string_view word) const {
+  if (auto unseen = find(word) ? std::nullopt : data_->unseen_vector(word))
+    return *std::move(unseen);
+  const std::span<const float> known = vector(word);
+  return {known.begin(), known.end()};
+}
+
 Model Model::against_output() const {
   if (output_vectors().rows == 0) {
     throw Error(
-        "the model has no output vectors to search, as only a trained .w2v keeps them; leave out "
+        "the model has no output vectors to search, as only one trained with negative sampling "
+        "keeps them, in .w2v; leave out "
         "--against");
   }
   Model model = *this;
@@ -40,7 +48,8 @@ std::vector<std::vector<Neighbour>> Model::most_similar_each(std::span<const Que
   std::size_t most_own = 0;
   for (std::size_t q = 0; q < queries.size(); ++q) {
     const auto add = [&](const std::string& term, double sign) {
-      const std::span<const float> values = vectors().row(own_rows[q].emplace_back(row(term)));
+      const std::vector<float> values = vector_for(term);
+      own_rows[q].push_back(find(term).value_or(size()));
       const double scale = sign * inverse_length(values);
       for (std::size_t i = 0; i < values.size(); ++i) {
         sums[q * values.size() + i] += static_cast<float>(values[i] * scale);

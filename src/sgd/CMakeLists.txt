@@ -3,9 +3,12 @@ w2v_component(sgd
     backend.cpp
     batch.cpp
     concurrency.cpp
+    huffman.cpp
     job.cpp
+    ngram_rows.cpp
     objective.cpp
     run_steps.cpp
     sampling.cpp
     schedule.cpp
+    subword_steps.cpp
     weights.cpp)

@@ -38,6 +38,7 @@ struct BackendFacts {
   std::uint32_t blocks_in_flight = 1;  ///< On a GPU.
   std::span<const Damping> damping;    ///< Of the first rows. See `hot_row_damping`.
   bool is_paged = false;
+  std::span<const Subword> subwords;  ///< See `SubwordTables`.
 };
 
 /// Trains one job on one device. Making one plans its memory and loads the weights; the job and
@@ -58,11 +59,12 @@ class Backend {
   virtual LossSum wait() = 0;
   /// After `wait`: brings the host's weights up to date.
   void read_weights() { read_rows(~std::size_t{0}); }
-  /// The same for at most the first `count` rows of both tables.
+  /// The same for at most the first `count` rows of each table.
   virtual void read_rows(std::size_t /*count*/) {}
   /// After `read_rows`: the host has changed those rows, and the device is to take them.
   virtual void write_rows(std::size_t /*count*/) {}
-  /// After `wait`: for each of these input rows, the `k` nearest, itself included.
+  /// After `wait`: for each of these words, the `k` nearest, itself included. With subwords, the
+  /// host's weights must be up to date and composed.
   virtual std::vector<std::vector<Match>> nearest(std::span<const std::uint32_t> rows,
                                                   std::size_t k) = 0;
   /// After `read_weights`: as `best_analogy_rows`.

@@ -1,27 +1,41 @@
 #include "sgd/job.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "sgd/batch.hpp"
 
 namespace w2v {
 
+std::shared_ptr<const NgramRows> ngrams_of(const CorpusData& corpus, const Options& options) {
+  if (options.subwords.longest == 0) return nullptr;
+  return std::make_shared<NgramRows>(
+      NgramRows::of(corpus.words, corpus.counts, NgramRule::of(options)));
+}
+
 Job::Job(std::span<const std::uint64_t> counts, const Options& options,
-         std::optional<double> contexts, unsigned rank_count)
+         std::optional<double> contexts, unsigned rank_count,
+         std::shared_ptr<const NgramRows> ngrams)
     : subsampling(counts, options.sample),
       objective(counts, subsampling, options,
-                contexts.value_or(Objective::contexts_in_prose(options))),
+                contexts.value_or(Objective::contexts_in_prose(options)), std::move(ngrams)),
+      kept_share(subsampling.kept_tokens / std::accumulate(counts.begin(), counts.end(), 0.0)),
       epochs(options.epochs),
       learning_rate(options.lr),
       ranks(rank_count) {}
 
 Job::Job(const CorpusData& corpus, const Options& options, unsigned rank_count)
-    : Job(corpus.counts, options, measure_contexts(corpus, options), rank_count) {}
+    : Job(corpus.counts, options, measure_contexts(corpus, options), rank_count,
+          ngrams_of(corpus, options)) {}
 
 std::uint64_t Job::steps_within(double seconds, std::uint64_t most) const {
   constexpr double slow_core = 1e10;  // operations a second
   const double steps = seconds * slow_core / (objective.operations() * max_span_tokens);
   return static_cast<std::uint64_t>(std::clamp<double>(steps, 1, most));
+}
+
+std::uint64_t Job::batch_steps() const {
+  return steps_within(0.2, BatchBuilder::usual_steps);
 }
 
 std::optional<double> measure_contexts(const CorpusData& corpus, const Options& options) {

@@ -11,7 +11,8 @@ namespace w2v {
 struct Job {
   /// `counts` are the vocabulary's. Without `contexts`, lines count as endless.
   Job(std::span<const std::uint64_t> counts, const Options& options,
-      std::optional<double> contexts = {}, unsigned rank_count = 1);
+      std::optional<double> contexts = {}, unsigned rank_count = 1,
+      std::shared_ptr<const NgramRows> ngrams = {});
   Job(const CorpusData& corpus, const Options& options, unsigned rank_count = 1);
 
   /// This process's part of an epoch's trained tokens.
@@ -19,13 +20,20 @@ struct Job {
   /// How many steps, from 1 to `most`, a core is sure to train in about this time. Work that cannot
   /// be interrupted is sized by it, so that a run can always stop soon.
   std::uint64_t steps_within(double seconds, std::uint64_t most) const;
+  /// The steps in a batch, and about how many tokens they keep.
+  std::uint64_t batch_steps() const;
+  double batch_tokens() const { return kept_share * batch_steps() * max_span_tokens; }
 
   Subsampling subsampling;
   Objective objective;
+  double kept_share;  ///< Of the tokens, after subsampling.
   std::uint32_t epochs;
   double learning_rate;  ///< At the start.
   unsigned ranks;        ///< The processes that divide each epoch between them.
 };
+
+/// Null without subwords.
+std::shared_ptr<const NgramRows> ngrams_of(const CorpusData& corpus, const Options& options);
 
 /// The mean number of contexts that a token has, in a sample of the corpus. Where lines are short
 /// it is far below what the window allows. Nothing if the sample has no pair.

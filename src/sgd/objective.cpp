@@ -8,32 +8,49 @@
 namespace w2v {
 
 Objective::Objective(std::span<const std::uint64_t> counts, const Subsampling& subsampling,
-                     const Options& options, double contexts)
+                     const Options& options, double contexts,
+                     std::shared_ptr<const NgramRows> ngrams)
     : rule_(rule_for(options, contexts)),
+      shapes_{static_cast<std::uint32_t>(counts.size()), static_cast<std::uint32_t>(counts.size()),
+              rule_.dim, std::move(ngrams), rule_.has_tree()},
       noise_(counts, options.ns_exponent),
       token_shares_(subsampling.shares),
-      contexts_(contexts) {}
+      contexts_(contexts) {
+  if (!rule_.has_tree()) return;
+  tree_.emplace(counts);
+  node_shares_.resize(counts.size());
+  for (std::uint32_t word = 0; word < counts.size(); ++word) {
+    visit_outputs(word, [&](std::uint32_t row) { node_shares_[row] += token_shares_[word]; });
+  }
+  mean_depth_ = std::accumulate(node_shares_.begin(), node_shares_.end(), 0.0);
+}
 
 Objective::Objective(const Rule& rule, std::uint32_t words)
     : rule_(rule),
+      shapes_{words, words, rule.dim},
       noise_(std::vector<std::uint64_t>(words, 1), 1),
       token_shares_(noise_.shares),
-      contexts_(rule.window + 1) {}
+      contexts_(rule.either_window() + 1) {}
 
 // Shared negatives add noise, which grows with the rate and with the negatives that a token should
 // meet, and falls as K grows. The decay takes some of it out again. docs/performance.md has the
 // measurements behind both.
 Rule Objective::rule_for(const Options& options, double contexts) {
+  Rule rule{.dim = options.dim, .fixed_window = options.fixed_window, .seed = options.seed};
+  const bool has_bags = options.model == Architecture::cbow;
+  (has_bags ? rule.bag_window : rule.window) = options.window;
+  rule.bag_size = has_bags ? std::min<double>(contexts, block_tokens) : 0;
+  if (options.loss == Loss::hierarchical_softmax) return rule;
+
   const double noise = std::min(options.lr / 0.05, 1.0);
-  const double wanted = options.negative * std::max(2.4, noise * contexts * 2 / 3);
-  return {.dim = options.dim,
-          .window = options.window,
-          .negative = options.negative,
-          .fixed_window = options.fixed_window,
-          .seed = options.seed,
-          .shared_negatives =
-              4 * static_cast<std::uint32_t>(std::clamp(std::round(wanted / 4), 1.0, 64.0)),
-          .output_decay = static_cast<float>(0.008 * noise)};
+  const double for_each_negative = has_bags ? std::max(1.6, 64 * std::min(options.lr, 0.1))
+                                            : std::max(2.4, noise * contexts * 2 / 3);
+  const double wanted = options.negative * for_each_negative;
+  rule.negative = options.negative;
+  rule.shared_negatives =
+      4 * static_cast<std::uint32_t>(std::clamp(std::round(wanted / 4), 1.0, 64.0));
+  rule.output_decay = 0.008 * (has_bags ? std::max(2 * noise - 1, 0.0) : noise);
+  return rule;
 }
 
 double Objective::contexts_in_line(const Options& options, std::uint32_t length) {
@@ -51,6 +68,7 @@ double Objective::contexts_in_prose(const Options& options) {
 }
 
 double Objective::untrained_loss() const {
+  if (tree_) return mean_depth_ * std::numbers::ln2;
   // A negative that is the pair's own positive is left out.
   const double left_out =
       std::inner_product(token_shares_.begin(), token_shares_.end(), noise_.shares.begin(), 0.0);
@@ -58,24 +76,38 @@ double Objective::untrained_loss() const {
 }
 
 double Objective::diverged_loss() const {
-  return 4 * (rule_.negative + 1) * std::numbers::ln2;
+  return 4 * targets() * std::numbers::ln2;
 }
 
-double Objective::target_rate(std::uint32_t word) const {
-  return token_shares_[word] + double{noise_.shares[word]} * rule_.negative;
+double Objective::target_rate(std::uint32_t row) const {
+  return tree_ ? node_shares_[row]
+               : token_shares_[row] + double{noise_.shares[row]} * rule_.negative;
 }
 
 PerTable Objective::products(std::uint32_t row) const {
-  return {contexts_ * token_shares_[row] * (rule_.negative + 1), contexts_ * target_rate(row)};
+  return {contexts_ * token_shares_[row] * targets(), pairs() * target_rate(row)};
 }
 
 PerTable Objective::hits(std::uint32_t row, double tokens) const {
-  return {tokens * token_shares_[row] * contexts_, tokens * target_rate(row) * contexts_ / 6};
+  return {tokens * token_shares_[row] * contexts_, tokens * target_rate(row) * pairs() / 6};
+}
+
+std::vector<float> Objective::ngram_hits(double tokens) const {
+  std::vector<float> sums(shapes_.ngram_rows());
+  for (std::uint32_t word = 0; shapes_.ngrams && word < shapes_.input_rows; ++word) {
+    for (const std::uint32_t row : shapes_.ngrams->of_word(word))
+      sums[row] += hits(word, tokens).input;
+  }
+  return sums;
 }
 
 double Objective::operations() const {
-  const double positives = rule_.fixed_window ? contexts_ : 2 * contexts_;
-  return 6.0 * rule_.dim * (positives + rule_.shared_negatives);
+  const double positives = rule_.has_bags() ? 3 : rule_.fixed_window ? contexts_ : 2 * contexts_;
+  const double rows =
+      tree_ ? contexts_ + pairs() * mean_depth_ : positives + rule_.shared_negatives;
+  const double subwords =
+      shapes_.ngrams ? 1.0 * shapes_.ngrams->rows.size() / shapes_.input_rows : 0;
+  return 6.0 * rule_.dim * (rows + subwords);
 }
 
 double Objective::traffic_share(std::size_t rows) const {

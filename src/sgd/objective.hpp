@@ -1,8 +1,11 @@
 // The seam for the rule. Whatever the host must know of what is optimized, it asks here. The
-// kernels get the same as plain data: a `Rule` and an `AliasTable`.
+// kernels get the same as plain data: a `Rule`, and an `AliasTable` or `HuffmanPaths`.
 #pragma once
 
+#include <optional>
+
 #include "kernels/common/rule.hpp"
+#include "sgd/huffman.hpp"
 #include "sgd/sampling.hpp"
 #include "sgd/weights.hpp"
 #include "w2v/options.hpp"
@@ -15,12 +18,12 @@ struct PerTable {
   double output;
 };
 
-/// Skip-gram with negative sampling.
+/// Skip-gram or CBOW, with negative sampling or hierarchical softmax, and perhaps with subwords.
 class Objective {
  public:
   /// `contexts` is the mean number that a token has: see `measure_contexts`.
   Objective(std::span<const std::uint64_t> counts, const Subsampling& subsampling,
-            const Options& options, double contexts);
+            const Options& options, double contexts, std::shared_ptr<const NgramRows> ngrams);
   /// For a self-test: this rule, on a few words that are equally common.
   Objective(const Rule& rule, std::uint32_t words);
 
@@ -32,7 +35,8 @@ class Objective {
 
   const Rule& rule() const { return rule_; }
   AliasTable negatives() const { return noise_.table(); }
-  TableShapes shapes() const { return {negatives().size, negatives().size, rule_.dim}; }
+  HuffmanPaths paths() const { return tree_ ? tree_->paths() : HuffmanPaths{}; }
+  const TableShapes& shapes() const { return shapes_; }
   double contexts() const { return contexts_; }
 
   /// Of one pair, with weights of zero.
@@ -44,23 +48,39 @@ class Objective {
   /// The same in hits, for this many tokens. A hit is what one use of a row amounts to at the
   /// default settings.
   PerTable hits(std::uint32_t row, double tokens) const;
+  /// The same for each row of the n-grams.
+  std::vector<float> ngram_hits(double tokens) const;
   /// The arithmetic of one trained token.
   double operations() const;
   /// The share of all row accesses that fall on the first `rows` rows.
   double traffic_share(std::size_t rows) const;
 
+  /// Calls `visit` with each output row that stands for this word: its own, or those of its path.
+  template <class Visit>
+  void visit_outputs(std::uint32_t word, Visit visit) const {
+    if (!tree_) return visit(word);
+    for (const std::uint32_t turn : tree_->path(word)) visit(turn / 2);
+  }
   /// The output rows that a span touches besides its own tokens', block by block.
   std::size_t draws_in(const Span& span) const;
   void draw(const Span& span, std::uint32_t* words) const;
 
  private:
-  /// How often a pair has this word as its positive or as a negative, on average.
-  double target_rate(std::uint32_t word) const;
+  /// How often a pair meets this output row, on average.
+  double target_rate(std::uint32_t row) const;
+  /// The output rows that a pair meets, on average.
+  double targets() const { return tree_ ? mean_depth_ : rule_.negative + 1; }
+  /// Those that a token is the target of.
+  double pairs() const { return rule_.has_bags() ? 1 : contexts_; }
 
   Rule rule_;
+  TableShapes shapes_;
   NoiseDistribution noise_;
   std::vector<float> token_shares_;
   double contexts_;
+  std::optional<HuffmanTree> tree_;
+  std::vector<float> node_shares_;
+  double mean_depth_ = 0;
 };
 
 }  // namespace w2v

@@ -1,8 +1,12 @@
-// The two tables, in host memory.
+// The tables, in host memory.
 #pragma once
+
+#include <memory>
 
 #include "base/buffer.hpp"
 #include "kernels/common/views.hpp"
+#include "model/subwords.hpp"
+#include "sgd/ngram_rows.hpp"
 #include "w2v/model.hpp"
 
 namespace w2v {
@@ -34,19 +38,36 @@ struct TableShapes {
   std::uint32_t input_rows;
   std::uint32_t output_rows;
   std::uint32_t dim;
+  std::shared_ptr<const NgramRows> ngrams;  ///< Null without subwords.
+  bool has_tree = false;  ///< Then the output rows are its nodes, and a spare one.
+
+  std::size_t ngram_rows() const { return ngrams ? ngrams->buckets.size() : 0; }
 };
 
 struct Weights {
-  explicit Weights(TableShapes shapes)
-      : input(shapes.input_rows, shapes.dim), output(shapes.output_rows, shapes.dim) {}
+  explicit Weights(const TableShapes& table_shapes);
 
-  /// Makes the input rows uniform in +-1/dim, and touches the output rows, which stay zero.
+  /// Makes the input and n-gram rows uniform in +-1/dim, and touches the output rows, which stay
+  /// zero.
   void randomize(std::uint64_t seed, unsigned threads);
-  /// The length of the longest row of either table. Infinite if any number is not finite.
+  /// The length of the longest row of any table. Infinite if any number is not finite.
   double largest_norm() const;
 
+  /// With subwords, makes `word_vectors` from the input and n-gram rows as they now are.
+  void compose(unsigned threads);
+  MatrixView word_vectors() const { return (shapes.ngrams ? composed : input).view(); }
+  Subwords subwords() const {
+    if (!shapes.ngrams) return {};
+    return {shapes.ngrams->rule, shapes.ngrams->buckets, ngrams.view(), input.view()};
+  }
+  /// See `Table::pack`.
+  void pack();
+
+  TableShapes shapes;
   Table input;
   Table output;
+  Table ngrams;
+  Table composed;
 };
 
 }  // namespace w2v

@@ -6,6 +6,7 @@ w2v_component(text
     compatibility.cpp
     entities.cpp
     japanese.cpp
+    ngrams.cpp
     tokenizer.cpp
     unicode.cpp
     words.cpp

@@ -7,14 +7,16 @@
 
 namespace w2v {
 
-Checkpointer::Checkpointer(const Preflight& run, const Roster& roster, Observer& observer)
+Checkpointer::Checkpointer(const Preflight& run, const WarmStart& start, Observer& observer)
     : run_(run), observer_(observer), has_checkpoint_(run.resumes()) {
   const std::filesystem::path& output = run.options.output;
   if (!enabled()) return;
-  const ModelParts words = roster.parts();
-  room_ = reserve_room(output, saved_bytes(output, {}, words, run.options.dim));
+  const ModelParts words = start.roster().parts();
+  room_ = reserve_room(output,
+                       saved_bytes(output, {}, words, run.options.dim, start.most_ngram_rows()));
   try {
-    reserve_room(path(), saved_bytes(path(), {.format = Format::w2v}, words, run.options.dim));
+    reserve_room(path(), saved_bytes(path(), {.format = Format::w2v}, words, run.options.dim,
+                                     start.most_ngram_rows()));
   } catch (const Error& failure) {
     observer.message(Level::warning,
                      fmt::format("{}. A run that is cut short may be lost", failure.what()));

@@ -3,7 +3,7 @@
 
 #include "base/stopwatch.hpp"
 #include "train/preflight.hpp"
-#include "train/roster.hpp"
+#include "train/warm_start.hpp"
 
 namespace w2v {
 
@@ -12,7 +12,7 @@ class Checkpointer {
  public:
   /// Throws if there is no room for the output. Otherwise it holds that room until the end, so that
   /// neither checkpoints nor other programs can take it.
-  Checkpointer(const Preflight& run, const Roster& roster, Observer& observer);
+  Checkpointer(const Preflight& run, const WarmStart& start, Observer& observer);
 
   bool enabled() const { return !run_.options.output.empty(); }
   bool due() const { return enabled() && since_save_.seconds() >= run_.options.checkpoint_every; }

@@ -18,7 +18,7 @@ struct TrainContext {
   const Options& options;
 
   BatchBuilder batch_builder() const {
-    return {corpus, job.subsampling, schedule, job.steps_within(0.2, BatchBuilder::usual_steps)};
+    return {corpus, job.subsampling, schedule, job.batch_steps()};
   }
 };
 

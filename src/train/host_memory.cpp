@@ -34,16 +34,25 @@ void check_host_memory(const WarmStart& start, const Options& options, unsigned 
                        Observer& observer, const MemoryRoom& room) {
   const std::uint64_t trained = start.roster().corpus_rows().size();
   const std::uint64_t words = start.roster().size();
-  const std::uint64_t needed =
-      bytes_per_word(options.dim) * (copies * trained + (start.copies_tables() ? words : 0));
+  // With subwords a word also has a row of its own.
+  const auto rows = [&](std::uint64_t count, std::uint64_t ngrams) {
+    return start.ngrams() ? 3 * count + ngrams : 2 * count;
+  };
+  const std::uint64_t trained_ngrams = start.ngrams() ? start.ngrams()->buckets.size() : 0;
+  const std::uint64_t needed = bytes_per_word(options.dim) / 2 *
+                               (copies * rows(trained, trained_ngrams) +
+                                (start.copies_tables() ? rows(words, start.most_ngram_rows()) : 0));
   if (needed <= room.free) return;
 
   const std::string need = fmt::format("{} words at dim {} need {} of memory", format_count(words),
                                        options.dim, format_bytes(needed));
   const std::string advice =
-      options.init.empty()
-          ? smaller_settings(words, options.dim, copies, room.free)
-          : "; start from fewer words, which w2v export --top N or --forget-after gives";
+      !options.init.empty()
+          ? "; start from fewer words, which w2v export --top N or --forget-after gives"
+      : start.ngrams()
+          ? fmt::format("; that counts {} n-grams, so lower --buckets, --dim or --max-vocab",
+                        format_count(trained_ngrams))
+          : smaller_settings(words, options.dim, copies, room.free);
   if (needed > room.most) {
     throw Error(
         fmt::format("{}, but {} leaves {}{}", need, room.limit, format_bytes(room.most), advice));

@@ -60,6 +60,11 @@ Preflight preflight(const Options& options, const Options* reading, std::vector<
                                   inherited(options, run.parent.get(), observer));
   if (run.resumes()) {
     check_same_job(run.parent->model(), reading != nullptr ? *reading : run.options, run.options);
+  } else if (run.parent && run.options.loss == Loss::hierarchical_softmax) {
+    check_parent_words(run.parent->model(), options);
+    observer.message(
+        Level::info,
+        "The tree of --loss hs is made from the new text, and its nodes start from zero");
   } else if (run.parent && run.parent->model().output_vectors().rows == 0) {
     check_parent_words(run.parent->model(), options);
     observer.message(Level::warning,

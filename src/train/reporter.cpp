@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t neighbours_shown = 8;
 
-void show_first_tokens(const Corpus& corpus, const Rule& rule, Observer& observer) {
+void show_first_tokens(const Corpus& corpus, std::uint32_t window, Observer& observer) {
   std::array<std::uint32_t, EncodedCorpus::block_capacity> entries{};
   const std::size_t size = std::min<std::size_t>(corpus.data().encoded->read({}, entries), 10);
   const auto length = static_cast<std::uint32_t>(
@@ -22,7 +22,7 @@ void show_first_tokens(const Corpus& corpus, const Rule& rule, Observer& observe
   std::string pairs;
   for (std::uint32_t i = 0, shown = 0; i < length; ++i) {
     tokens += fmt::format(" {} ({})", corpus.word(entries[i]), entries[i]);
-    for (std::uint32_t j = i - std::min(i, rule.window); j < length && j <= i + rule.window; ++j) {
+    for (std::uint32_t j = i - std::min(i, window); j < length && j <= i + window; ++j) {
       if (j == i || shown == 12) continue;
       pairs += fmt::format("{} {} -> {}", shown++ > 0 ? "," : "", corpus.word(entries[j]),
                            corpus.word(entries[i]));
@@ -45,7 +45,7 @@ void describe_job(const Corpus& corpus, const Job& job, const Options& options,
                     "For item sequences and small vocabularies, use --sample 0 or a larger value",
                     options.sample, 100 * (1 - kept)));
   }
-  show_first_tokens(corpus, job.objective.rule(), observer);
+  show_first_tokens(corpus, options.window, observer);
 }
 
 WatchList::WatchList(const Corpus& corpus, const Options& options, Observer& observer)

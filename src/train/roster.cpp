@@ -38,6 +38,7 @@ Roster::Roster(const Corpus& corpus, const Parent* parent, const Options& option
   if (parent != nullptr && !is_update && parent->model().counts().empty()) counts_.clear();
   idle_.resize(std::ranges::count(idle_, 0U) == std::ssize(idle_) ? 0 : size());
   list_waiting(corpus, parent, options);
+  for (const auto& pass : text.phrases) phrases_.emplace_back(pass.begin(), pass.end());
 }
 
 std::vector<std::uint32_t> Roster::keep_old_words(const Parent& parent,
@@ -102,7 +103,8 @@ void Roster::list_waiting(const Corpus& corpus, const Parent* parent, const Opti
 ModelParts Roster::parts() const {
   return {.words = words_,
           .counts = counts_,
-          .ledger = {idle_, waiting_, waiting_counts_, waiting_idle_}};
+          .ledger = {idle_, waiting_, waiting_counts_, waiting_idle_},
+          .phrases = phrases_};
 }
 
 }  // namespace w2v

@@ -43,6 +43,7 @@ class Roster {
   std::vector<std::string_view> waiting_;
   std::vector<std::uint64_t> waiting_counts_;
   std::vector<std::uint64_t> waiting_idle_;
+  std::vector<std::vector<std::string_view>> phrases_;
 };
 
 }  // namespace w2v

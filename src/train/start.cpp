@@ -82,7 +82,7 @@ std::optional<Model> finished_output(const Corpus& corpus, const Preflight& run,
 Start find_start(const Corpus& corpus, const Preflight& run, Observer& observer) {
   const Options& options = run.options;
   if (run.resumes()) return resume_from(*run.parent, corpus, options);
-  if (!run.parent) return {WarmStart(corpus), job_metadata(corpus, options, "")};
+  if (!run.parent) return {WarmStart(corpus, nullptr, options), job_metadata(corpus, options, "")};
 
   const Model& old = run.parent->model();
   Start start{WarmStart(corpus, run.parent.get(), options),

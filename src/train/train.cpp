@@ -48,7 +48,7 @@ Model train_on(const Corpus& corpus, const Preflight& run, Executor& executor, O
   }
   Start start = find_start(corpus, run, observer);
   check_host_memory(start.warm_start, run.options, executor.table_copies(), observer);
-  Checkpointer checkpointer(run, start.warm_start.roster(), observer);
+  Checkpointer checkpointer(run, start.warm_start, observer);
   Model model =
       Trainer(corpus, run.options, std::move(start), checkpointer, executor, observer).run();
   if (checkpointer.enabled()) checkpointer.save_output(model);

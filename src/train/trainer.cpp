@@ -19,7 +19,8 @@ Trainer::Trainer(const Corpus& corpus, const Options& options, Start start,
       executor_(executor),
       observer_(observer),
       start_(std::move(start)),
-      job_(corpus.data(), options, executor.size()),
+      job_(corpus.data().counts, options, measure_contexts(corpus.data(), options), executor.size(),
+           start_.warm_start.ngrams()),
       schedule_(corpus.data().encoded->blocks(), options),
       weights_(std::make_shared<Weights>(job_.objective.shapes())),
       watch_list_(corpus, options, observer),
@@ -39,12 +40,11 @@ Model Trainer::run() && {
   } catch (const DeviceError& error) {
     throw Error(fmt::format("the GPU failed: {}. {}", error.what(), how_to_go_on()));
   }
-  warn_if_useless(corpus_, options_, job_.objective, weights_->input.view(), final_loss_,
+  warn_if_useless(corpus_, options_, job_.objective, weights_->word_vectors(), final_loss_,
                   observer_);
   Metadata record = metadata();
   backend_.reset();
-  weights_->input.pack();
-  weights_->output.pack();
+  weights_->pack();
   return start_.warm_start.whole(weights_, std::move(record));
 }
 
@@ -101,8 +101,14 @@ void Trainer::train_until(std::uint64_t goal) {
   }
 }
 
-void Trainer::read_sound_weights() {
+void Trainer::read_weights() {
+  if (std::exchange(read_at_, step_) == step_) return;
   backend_->read_weights();
+  weights_->compose(threads_or_default(options_.threads));
+}
+
+void Trainer::read_sound_weights() {
+  read_weights();
   const double norm = weights_->largest_norm();
   if (!std::isfinite(norm)) diverged("some weights are not finite");
   if (norm > norm_limit_) diverged(fmt::format("a vector grew to length {:.3g}", norm));
@@ -127,6 +133,7 @@ void Trainer::report() {
   if (loss_.pairs > 0) report.loss = loss_.loss / loss_.pairs;
   report.device_bytes = backend_->device_bytes();
   report.epochs = options_.epochs;
+  if (weights_->shapes.ngrams) read_weights();
   report.scores = scores();
   report.watched = watch_list_.neighbours(*backend_);
   observer_.report(report);
@@ -134,7 +141,7 @@ void Trainer::report() {
 
 std::vector<Evaluation> Trainer::scores() {
   if (options_.eval.empty()) return {};
-  backend_->read_weights();
+  read_weights();
   const Model model = start_.warm_start.whole(weights_, {});
   const Stopwatch clock;
   double next_question = 0.3;

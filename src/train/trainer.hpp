@@ -21,6 +21,7 @@ class Trainer {
   void train_all();
   /// Returns early if a checkpoint falls due or the observer asks to stop.
   void train_until(std::uint64_t goal);
+  void read_weights();
   void read_sound_weights();
   [[noreturn]] void diverged(const std::string& sign) const;
   std::string how_to_go_on() const;
@@ -50,6 +51,7 @@ class Trainer {
   std::unique_ptr<Backend> backend_;
 
   std::uint64_t step_;
+  std::optional<std::uint64_t> read_at_;  // the step at which the host had the weights
   double norm_limit_ = 1000;
   LossSum loss_;        // since the last report
   LossSum final_loss_;  // of the reports that end in the last epoch

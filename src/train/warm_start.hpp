@@ -16,13 +16,18 @@ class WarmStart {
                      const Options& options = {});
 
   const Roster& roster() const { return words_->roster; }
-  /// Whether a model needs tables of its own, since it has other words or another order.
+  /// Those of the corpus's words. Null without subwords.
+  const std::shared_ptr<const NgramRows>& ngrams() const { return ngrams_; }
+  /// The n-gram rows of a model, at most.
+  std::size_t most_ngram_rows() const;
+  /// Whether a model needs tables of its own, since it has other words or n-grams, or another
+  /// order.
   bool copies_tables() const;
 
   /// Copies the parent's vectors into the rows of the words that it has.
   void inherit(Weights& weights) const;
   /// The model of every word. Unless it `copies_tables`, it is a view of `weights`, and changes as
-  /// they do.
+  /// they do. They must be composed.
   Model whole(std::shared_ptr<const Weights> weights, Metadata metadata) const;
 
  private:
@@ -33,7 +38,14 @@ class WarmStart {
     Roster roster;
   };
 
+  const Subwords& parent_subwords() const;
+  /// Into the input and output rows.
+  void copy_word(std::size_t parent_row, Weights& to, std::size_t row) const;
+  std::shared_ptr<const Weights> merged_with_parent(const Weights& trained) const;
+
   std::shared_ptr<const Words> words_;
+  std::shared_ptr<const NgramRows> ngrams_;
+  bool resumes_;
 };
 
 }  // namespace w2v

@@ -22,6 +22,20 @@ TEST_CASE("with one block in flight, the lock-step model is the emulated GPU") {
           .margin(1e-5));
 }
 
+TEST_CASE("CBOW and subwords hold their quality with many blocks in flight, on skewed items") {
+  const Planted planted{20, 20, 2'000'000, 40, 30, true};
+  Run run(planted);
+  run.options.epochs = 1;
+  GENERATE(false, true) ? set_option(run.options, "model", "cbow")
+                        : set_option(run.options, "subwords", "2-4");
+  const Corpus corpus = Corpus::read({run.corpus}, run.options);
+  const auto alone = bench::train_in_lockstep(corpus, run.options, {});
+  const auto together = bench::train_in_lockstep(corpus, run.options, {bench::h100_teams});
+  CHECK(planted.purity(together.model) >= 0.98);
+  CHECK(measure_loss(together.model, corpus, run.options) <
+        1.01 * measure_loss(alone.model, corpus, run.options));
+}
+
 TEST_CASE("skewed items are sound with many blocks in flight, and only when damped") {
   const Planted half_one_item{20, 20, 2'000'000, 40, 50};
   const Planted zipf{20, 20, 2'000'000, 40, 0, true};

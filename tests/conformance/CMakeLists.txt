@@ -1,4 +1,4 @@
-add_library(w2v_conformance OBJECT gpu_test.cpp trial.cpp ../reference/reference.cpp)
+add_library(w2v_conformance OBJECT gpu_test.cpp trial.cpp ../reference/reference.cpp ../reference/tree.cpp)
 target_link_libraries(w2v_conformance PUBLIC w2v_test_support)
 target_compile_options(w2v_conformance PRIVATE -O1)
 

@@ -22,6 +22,13 @@ TEST_CASE("every SIMD target that this CPU can run matches the reference", "[cpu
     shapes.push_back({4096, 2, 1});
     shapes.push_back({4, 3, 1000, 300});
     shapes.push_back({4, 1000, 1, 300, true, 1.5, {max_span_tokens, 40}, 0.001F});
+    for (Shape shape : method_shapes()) {
+      shapes.push_back(shape);
+      shape.has_tree = true;
+      shape.count = 1000;
+      shape.words += 2;  // a path to each side
+      for (const bool has_bags : {false, true}) shapes.emplace_back(shape).has_bags = has_bags;
+    }
     for (const Shape& shape : shapes) {
       check_conformance(shape, [](const Job& job, Weights& weights) {
         return make_cpu_backend(job, weights, 1);

@@ -45,6 +45,11 @@ TEST_CASE("the GPU matches the reference", "[gpu]") {
   for (const Shape& shape : conformance_shapes()) check_conformance(shape, make_gpu);
 }
 
+TEST_CASE("the GPU matches the reference with CBOW and subwords", "[gpu]") {
+  if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
+  for (const Shape& shape : method_shapes()) check_conformance(shape, make_gpu);
+}
+
 TEST_CASE("the GPU matches the reference at every dim", "[.every-dim]") {
   if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
   for (std::uint32_t dim = 1; dim <= 1024; ++dim) {
@@ -56,6 +61,7 @@ TEST_CASE("many teams take every block once, and lose no step", "[gpu][order]") 
   if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
   check_concurrent_conformance({100, 5, 5}, make_gpu);
   check_concurrent_conformance({40, 20, 4}, make_gpu);
+  check_concurrent_conformance({.dim = 40, .window = 5, .negative = 5, .has_bags = true}, make_gpu);
 }
 
 // Not to the bit: the steps of a word that repeats in a block are added in any order.
@@ -63,6 +69,7 @@ TEST_CASE("paged rows give what resident ones do", "[gpu][order]") {
   if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
   Options options = on_gpu();
   options.dim = 20;
+  options.model = GENERATE(Architecture::skipgram, Architecture::cbow);
   // Few enough tokens for one block in flight, among 60,000 words of which most never occur.
   std::vector<std::uint64_t> counts(60'000);
   std::vector<std::uint32_t> words;

@@ -16,8 +16,8 @@ Tables random_tables() {
   std::mt19937 random(5);
   std::normal_distribution<double> normal(0, 0.6);
   const std::vector zeros(table_rows, reference::Row(row_size));
-  Tables tables{zeros, zeros};
-  for (auto* table : {&tables.input, &tables.output}) {
+  Tables tables{zeros, zeros, zeros};
+  for (auto* table : {&tables.input, &tables.output, &tables.ngrams}) {
     for (auto& row : *table) std::generate(row.begin(), row.end(), [&] { return normal(random); });
   }
   return tables;
@@ -29,10 +29,12 @@ reference::Block small_block() {
       {0, 1, 0}, {1, 2, 2, 0}, {{0, 1, +1, 1}, {0, 0, +1, 0.5}, {1, 0, +1, 1}, {2, 2, +1, 0.25}}};
 }
 
-/// Holds the step from `tables` to `stepped` to the gradient of `loss`, by finite differences.
+/// Holds the step from `tables` to `stepped` to the gradient of `loss`, by finite differences. Each
+/// of the `rows` that an input is the mean of takes its whole step, so that many times its
+/// gradient.
 template <class Loss>
-void check_gradient(Tables tables, const Tables& stepped, Loss loss) {
-  for (const auto side : {&Tables::input, &Tables::output}) {
+void check_gradient(Tables tables, const Tables& stepped, Loss loss, double rows = 1) {
+  for (const auto side : {&Tables::input, &Tables::output, &Tables::ngrams}) {
     for (std::size_t i = 0; i < table_rows * row_size; ++i) {
       constexpr double h = 1e-5;
       double& weight = (tables.*side)[i / row_size][i % row_size];
@@ -43,7 +45,8 @@ void check_gradient(Tables tables, const Tables& stepped, Loss loss) {
       const double below = loss(tables);
       weight = original;
       const double step = (stepped.*side)[i / row_size][i % row_size] - original;
-      CHECK(-step / tiny_rate == Approx((above - below) / (2 * h)).margin(1e-5));
+      CHECK(-step / tiny_rate / (side == &Tables::output ? 1 : rows) ==
+            Approx((above - below) / (2 * h)).margin(1e-5));
     }
   }
 }
@@ -100,6 +103,55 @@ TEST_CASE("over all draws, a block with its control variate takes word2vec's ste
     }
     return total;
   });
+}
+
+TEST_CASE("CBOW steps down the gradient of its loss") {
+  const Rule rule{.negative = 5, .bag_window = 1, .bag_size = 2};
+  const reference::Block block{{0, 1, 0},
+                               {1, 2, 2, 0},
+                               {{0, 0, +1, 1}, {1, 1, +1, 1}, {2, 0, +1, 1}},
+                               {{2, 1}, {0, 0}, {1, 2}}};
+  Tables stepped = random_tables();
+  reference::step_block(block, rule, tiny_rate, {}, stepped);
+  check_gradient(
+      random_tables(), stepped,
+      [&](const Tables& tables) { return reference::block_loss(block, rule, tables); }, 2);
+}
+
+TEST_CASE("hierarchical softmax steps down the gradient of its loss") {
+  using Inputs = std::vector<reference::Words>;
+  const reference::PathMeeting meeting{GENERATE(Inputs{{0}, {2}, {0}}, Inputs{{0, 2, 0}}),
+                                       {1, 2, 5}};
+  Tables stepped = random_tables();
+  reference::step_path(meeting, tiny_rate, stepped);
+  check_gradient(
+      random_tables(), stepped,
+      [&](const Tables& tables) { return reference::path_loss(meeting, tables); },
+      meeting.inputs[0].size());
+}
+
+TEST_CASE("subwords step down the gradient of the loss of their words") {
+  const Rule rule{.negative = 5};
+  const reference::SubwordLists words{
+      {{0, 1}, {0, 1}, {1, 1}}, {{1, 1}, {1, 1}, {1, 1}}, {{2, 1}, {2, 1}, {0, 1}}};
+  Tables stepped = random_tables();
+  reference::train_subwords(stepped, words, [&](Tables& tables) {
+    reference::step_block(small_block(), rule, tiny_rate, {}, tables);
+  });
+  check_gradient(
+      random_tables(), stepped,
+      [&](const Tables& tables) {
+        return reference::block_loss(small_block(), rule, reference::composed(tables, words));
+      },
+      3);
+}
+
+TEST_CASE("a bag's radius is drawn evenly, and afresh for each token") {
+  const Rule rule{.seed = 1, .bag_window = 5};
+  std::array<int, 25> pairs{};
+  for (std::uint64_t i = 0; i < 100'000; ++i)
+    ++pairs.at(5 * bag_radius(rule, i) + bag_radius(rule, i + 1) - 6);
+  for (const int count : pairs) CHECK(std::abs(count - 4000) < 300);
 }
 
 TEST_CASE("Philox gives the published answers") {

@@ -19,7 +19,17 @@ Job job_for(const Shape& shape) {
   options.fixed_window = shape.fixed_window;
   options.sample = 0;
   options.seed = 0x1234'5678'9abc'def0 + shape.dim;
-  return {counts, options};
+  if (shape.has_bags) options.model = Architecture::cbow;
+  if (shape.has_tree) options.loss = Loss::hierarchical_softmax;
+  if (!shape.has_subwords) return {counts, options};
+  std::vector<std::string> words;  // some have no n-gram, and some have one twice
+  for (std::size_t word = 0; word < counts.size(); ++word)
+    words.push_back(std::to_string(word * word * word));
+  return {counts,
+          options,
+          {},
+          1,
+          std::make_shared<NgramRows>(NgramRows::of(words, counts, {4, 5, 50}))};
 }
 
 std::vector<reference::Row> rows_of(const Table& table) {
@@ -57,7 +67,10 @@ struct Trial {
       for (float& x : weights.input.row(r)) x = normal(random);
       for (float& x : weights.output.row(r)) x = normal(random);
     }
-    expected = before = {rows_of(weights.input), rows_of(weights.output)};
+    for (std::size_t r = 0; r < weights.ngrams.rows(); ++r) {
+      for (float& x : weights.ngrams.row(r)) x = normal(random);
+    }
+    expected = before = {rows_of(weights.input), rows_of(weights.output), rows_of(weights.ngrams)};
 
     const Batch batch = batch_for(shape, random);
     const auto [tokens, spans, span_count] = batch.view();
@@ -68,22 +81,39 @@ struct Trial {
     blocks_in_flight = facts.blocks_in_flight;
     damping.assign(facts.damping.begin(), facts.damping.end());
 
-    backend->submit(0, {tokens, spans, span_count - 1});
-    backend->submit(0, {tokens, spans + span_count - 1, 1});
+    const std::array parts{BatchView{tokens, spans, span_count - 1},
+                           BatchView{tokens, spans + span_count - 1, 1}};
+    for (const BatchView& part : parts) backend->submit(0, part);
     loss = backend->wait();
     backend->read_weights();
-    actual = {rows_of(weights.input), rows_of(weights.output)};
-    expected_loss =
-        reference::train(expected, job.objective.rule(), job.objective.negatives(), batch.view());
+    actual = {rows_of(weights.input), rows_of(weights.output), rows_of(weights.ngrams)};
+
+    reference::SubwordLists subwords;
+    for (auto next = facts.subwords.begin(); next != facts.subwords.end();) {
+      const auto first = next;
+      next += 1 + job.objective.shapes().ngrams->of_word(subwords.size()).size();
+      subwords.emplace_back(first, next);
+    }
+    for (const BatchView& part : parts) {
+      const auto train = [&](reference::Tables& tables) {
+        const Objective& objective = job.objective;
+        expected_loss +=
+            shape.has_tree
+                ? reference::train_tree(tables, objective.rule(), objective.paths(), part)
+                : reference::train(tables, objective.rule(), objective.negatives(), part);
+      };
+      shape.has_subwords ? reference::train_subwords(expected, subwords, train) : train(expected);
+    }
   }
 
   void check_guards() {
     CHECK(actual.input.front() == before.input.front());
     CHECK(actual.input.back() == before.input.back());
-    CHECK(actual.output.front() == before.output.front());
+    if (!weights.shapes.has_tree)
+      CHECK(actual.output.front() == before.output.front());  // the root
     CHECK(actual.output.back() == before.output.back());
     std::size_t damaged = 0;
-    for (Table* table : {&weights.input, &weights.output}) {
+    for (Table* table : {&weights.input, &weights.output, &weights.ngrams}) {
       for (std::size_t i = 0; i < table->floats().size(); ++i) {
         damaged += i % row_stride(job.objective.rule().dim) >= job.objective.rule().dim &&
                    table->floats()[i] != 0;
@@ -147,17 +177,46 @@ std::vector<Shape> conformance_shapes() {
   return shapes;
 }
 
+std::vector<Shape> method_shapes() {
+  std::vector<Shape> shapes;
+  for (const std::uint32_t dim : {1, 31, 100, 128, 129, 300, 1024}) shapes.push_back({dim, 5, 5});
+  for (const std::uint32_t window : {1, 2, 9, 40}) {
+    shapes.push_back({64, window, 5, 3});
+    shapes.push_back({70, window, 25, 30, true});
+  }
+  shapes.push_back({16, 5, 11, 1});
+  shapes.push_back({32, 5, 5, 30, false, 12});
+  shapes.push_back({8, 5, 2, 500, false, 1.5, {max_span_tokens, 5}});
+  shapes.push_back({20, 5, 5, 30, false, 1.5, {3, 6, 1, 1, 2, 4, 4, 6, 2, 5, 3, 1, 16, 17, 32}});
+  shapes.push_back({20, 10'000, 2, 200, false, 1.5, {70, 3, 50, 40}});
+  for (Shape& shape : shapes) shape.has_bags = true;
+  for (const std::uint32_t dim : {7, 128, 150}) {
+    for (const bool has_bags : {false, true}) {
+      shapes.push_back({.dim = dim,
+                        .window = 5,
+                        .negative = 5,
+                        .line_lengths = {70, 1, 9},
+                        .count = 50,
+                        .has_bags = has_bags,
+                        .has_subwords = true});
+    }
+  }
+  return shapes;
+}
+
 void check_conformance(const Shape& shape, const MakeBackend& make) {
   Trial trial(shape, make);
   CAPTURE(trial.description, shape.dim, shape.window, shape.negative, shape.words,
-          shape.fixed_window);
+          shape.fixed_window, shape.has_bags, shape.has_tree, shape.has_subwords);
   CHECK(trial.loss.pairs == Approx(trial.expected_loss.pairs).epsilon(2e-6));
   // Sums of float32 and the exponential set a floor. Above it, a step is made of five operands, and
   // the longer the rows, the more a score's error moves its gradient.
   const double share = 5 * trial.rounding * std::max(1.0, shape.row_length / 1.5);
   CHECK(trial.loss.loss == Approx(trial.expected_loss.loss).epsilon(std::max(2e-5, share)));
-  for (const auto side : {&reference::Tables::input, &reference::Tables::output}) {
+  for (const auto side :
+       {&reference::Tables::input, &reference::Tables::output, &reference::Tables::ngrams}) {
     const auto &expected = trial.expected.*side, &before = trial.before.*side;
+    if (before.empty()) continue;
     double largest_step = 0;
     for (std::size_t r = 0; r < before.size(); ++r) {
       largest_step = std::max(largest_step, distance(expected[r], before[r], before[r], 0));

@@ -19,10 +19,16 @@ struct Shape {
   float learning_rate = 0.05F;
   std::uint64_t count = 10;  ///< Of the commonest word. It decides a GPU's blocks in flight.
   bool span_for_each_line = false;
+  bool has_bags = false;
+  bool has_tree = false;
+  bool has_subwords = false;
 };
 
 /// The shapes that every back end must get right.
 std::vector<Shape> conformance_shapes();
+
+/// The same for CBOW and subwords.
+std::vector<Shape> method_shapes();
 
 using MakeBackend = std::function<std::unique_ptr<Backend>(const Job&, Weights&)>;
 

@@ -4,6 +4,7 @@ w2v_tests(corpus
     edges_test.cpp
     encoded_corpus_test.cpp
     events_test.cpp
+    phrases_test.cpp
     records_test.cpp
   LINK w2v_test_texts w2v)
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #define __host__
 #define __device__
@@ -117,6 +118,11 @@ inline float4 atomicAdd(float4* address, float4 value) {
 }
 template <class T>
 void atomicAdd(double* address, T value) = delete;
+
+inline unsigned atomicExch(unsigned* address, unsigned value) {
+  w2v::emulator::touch(address, sizeof value, w2v::emulator::Access::atomic);
+  return std::exchange(*address, value);
+}
 
 inline unsigned __umulhi(unsigned a, unsigned b) {
   return std::uint64_t{a} * b >> 32;

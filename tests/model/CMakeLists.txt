@@ -7,4 +7,4 @@ w2v_tests(model
     saving_test.cpp
   LINK w2v_test_texts w2v)
 
-w2v_fuzz_targets(binary npy questions safetensors text)
+w2v_fuzz_targets(binary fasttext npy questions safetensors text)

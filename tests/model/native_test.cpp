@@ -54,10 +54,10 @@ TEST_CASE("a newer .w2v is refused by its version") {
   model_of(trained_contents(3, 2)).save(folder / "m.w2v");
   std::string bytes = read_file(folder / "m.w2v");
   const std::string version = R"("w2v-format":"1")";
-  bytes.replace(bytes.find(version), version.size(), R"("w2v-format":"2")");
+  bytes.replace(bytes.find(version), version.size(), R"("w2v-format":"3")");
   bytes.resize(bytes.size() - 5);  // its layout may be anything
   CHECK_THROWS_WITH(Model::load(folder.write("m.w2v", bytes)),
-                    ContainsSubstring("format version 2") && ContainsSubstring("upgrade"));
+                    ContainsSubstring("format version 3") && ContainsSubstring("upgrade"));
 }
 
 TEST_CASE("values that are not finite are never saved") {

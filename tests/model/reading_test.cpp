@@ -168,8 +168,12 @@ TEST_CASE("files that other tools wrote") {
   }
   CHECK_THROWS_WITH(Model::load(*folder / "pretrained.vec"),
                     ContainsSubstring("says 3 rows, but it has 1"));
-  CHECK_THROWS_WITH(Model::load(*folder / "crime-and-punishment.bin"),
-                    ContainsSubstring("fastText") && ContainsSubstring("crime-and-punishment.vec"));
+  const Model whole = Model::load(*folder / "crime-and-punishment.bin");
+  const Model printed = Model::load(*folder / "crime-and-punishment.vec");
+  REQUIRE(whole.size() == printed.size());
+  for (std::size_t row = 0; row < whole.size(); ++row) {
+    CHECK(largest_difference(whole.vector(printed.word(row)), printed.vectors().row(row)) < 1e-5);
+  }
 }
 
 }  // namespace w2v::test

@@ -34,6 +34,28 @@ TEST_CASE("several ranks learn planted topics as well as one process") {
         1.02 * measure_loss(expected, corpus, alone.options));
 }
 
+TEST_CASE("several ranks train CBOW, subwords, the tree and graphs as one process does") {
+  W2V_NEEDS_MPI();
+  const auto [name, value] = GENERATE(table<std::string, std::string>(
+      {{"model", "cbow"}, {"subwords", "2-4"}, {"loss", "hs"}, {"corpus-format", "edges"}}));
+  const Planted planted{
+      .tokens = 60'000, .longest_line = value == "edges" ? 2U : 40U, .filler_percent = 0};
+  Run alone(planted);
+  set_option(alone.options, name, value);
+  const Model expected = alone.train();
+  const Outcome outcome = run(alone.dir, mpirun(3) +
+                                             "w2v-mpi train corpus.txt -o many.w2v --device cpu "
+                                             "--dim 16 --epochs 4 --sample 0 --min-count 1 --" +
+                                             name + " " + value);
+  CAPTURE(name, outcome.err);
+  REQUIRE(outcome.exit_code == 0);
+  const Model model = Model::load(alone.dir / "many.w2v");
+  CHECK(planted.purity(model) >= 0.98);
+  const Corpus corpus = Corpus::read({alone.corpus}, alone.options);
+  CHECK(measure_loss(model, corpus, alone.options) <
+        1.02 * measure_loss(expected, corpus, alone.options));
+}
+
 TEST_CASE("two ranks take an emulated GPU each, and learn what two CPUs do") {
   W2V_NEEDS_MPI();
   const Planted planted{.topics = 6, .words_per_topic = 8, .tokens = 12'100};

@@ -127,3 +127,17 @@ def test_evaluate_takes_columns(model, tmp_path):
     path.write_text("x,y,p,q,r\nking,king,1,9,4\nking,man,7,2,5\nman,,3,3,8\n")
     score = model.evaluate(path, columns=[1, 2, "q"])
     assert (score.columns, score.skipped, score.pearson) == ([1, 2, 4], 1, pytest.approx(1))
+
+
+def test_subwords_give_unseen_words_vectors(sentences, settings):
+    model = w2v.train(sentences, **settings, model="cbow", subwords="2-4")
+    assert model.has_subwords and "kingly" not in model
+    assert model[["king", "kingly"]].shape == (2, 21)
+    assert model.most_similar("kingly", 1)[0][0] in ("king", "queen", "man", "woman", "naïve", "王")
+
+
+def test_phrases_are_joined_as_in_training(sentences, settings):
+    lines = [*sentences, *[["bank", "of", "japan"]] * 20]
+    model = w2v.train(lines, **settings, phrases=1, connectors=["of"])
+    assert model.join_phrases(["a", "bank", "of", "japan"]) == ["a", "bank_of_japan"]
+    assert "bank of japan" in model

@@ -21,12 +21,6 @@ std::uint32_t pick(AliasTable negatives, double draw) {
   return coin < std::ldexp(entry.threshold, -32) ? static_cast<std::uint32_t>(bucket) : entry.alias;
 }
 
-Row mean_row(const std::vector<Row>& table, const std::vector<std::uint32_t>& words) {
-  Row mean(table[0].size());
-  for (const std::uint32_t word : words) add_scaled(mean, 1.0 / words.size(), table[word]);
-  return mean;
-}
-
 double mean_square(const std::vector<Row>& table, const std::vector<std::uint32_t>& words) {
   double mean = 0;
   for (const std::uint32_t word : words) mean += dot(table[word], table[word]) / words.size();
@@ -44,6 +38,9 @@ Block block_at(const Span& span, const Token* tokens, int first, const Rule& rul
                AliasTable negatives) {
   Block block;
   for (int i = first; i < std::min<int>(first + 16, span.length); ++i) {
+    if (rule.bag_window > 0 && !block.bags.emplace_back(bag_at(span, tokens, i, rule)).empty()) {
+      block.positives.push_back({block.words.size(), tokens[i].word, +1, 1});
+    }
     for (int j = i - tokens[i].before; j <= i + tokens[i].after; ++j) {
       const double distance = std::abs(i - j);
       if (i == j || distance > rule.window) continue;
@@ -68,6 +65,21 @@ void add_scaled(Row& to, double scale, const Row& from) {
   for (std::size_t d = 0; d < to.size(); ++d) to[d] += scale * from[d];
 }
 
+Row mean_row(const std::vector<Row>& table, const Words& words) {
+  Row mean(table[0].size());
+  for (const std::uint32_t word : words) add_scaled(mean, 1.0 / words.size(), table[word]);
+  return mean;
+}
+
+Words bag_at(const Span& span, const Token* tokens, int place, const Rule& rule) {
+  const std::int64_t radius = bag_radius(rule, span.position + place);
+  Words bag;
+  for (int j = place - tokens[place].before; j <= place + tokens[place].after; ++j) {
+    if (j != place && std::abs(j - place) <= radius) bag.push_back(tokens[j].word);
+  }
+  return bag;
+}
+
 double loss(const Row& x, const Row& y, double label) {
   return std::log1p(std::exp(-label * dot(x, y)));
 }
@@ -89,7 +101,7 @@ std::vector<Pairing> pairings_of(const Block& block, const Rule& rule) {
 double block_loss(const Block& block, const Rule& rule, const Tables& tables) {
   double total = 0;
   for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
-    total += weight * loss(tables.input[block.words[token]], tables.output[word], label);
+    total += weight * loss(mean_row(tables.input, block.inputs(token)), tables.output[word], label);
   }
   return total;
 }
@@ -98,6 +110,12 @@ void step_block(const Block& block, const Rule& rule, double learning_rate,
                 const Row& usual_negative, Tables& tables) {
   const Tables before = tables;
   const auto shared = static_cast<double>(block.negatives.size());
+  std::vector<Row> inputs;
+  double input_square = 0;
+  for (std::size_t i = 0; i < block.words.size(); ++i) {
+    inputs.push_back(mean_row(before.input, block.inputs(i)));
+    input_square += dot(inputs[i], inputs[i]) / block.words.size();
+  }
   std::vector<double> token_pairs(block.words.size());
   std::map<std::uint32_t, double> input_scale;
   std::map<std::uint32_t, double> output_scale;
@@ -110,12 +128,17 @@ void step_block(const Block& block, const Rule& rule, double learning_rate,
   }
   double push = 0;
   for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
-    const double score = dot(before.input[block.words[token]], before.output[word]);
+    const double score = dot(inputs[token], before.output[word]);
     if (label < 0) push += weight / (1 + std::exp(-score));
   }
   push /= std::max(1.0, std::accumulate(token_pairs.begin(), token_pairs.end(), 0.0));
+  if (!block.bags.empty()) {
+    double repeats = 0;
+    for (const std::uint32_t word : block.words) repeats += input_scale[word] / block.words.size();
+    for (auto& [word, pairs] : input_scale) pairs = rule.bag_size * repeats;
+  }
   limit(input_scale, learning_rate, mean_square(before.output, block.negatives), push);
-  limit(output_scale, learning_rate, mean_square(before.input, block.words), push);
+  limit(output_scale, learning_rate, input_square, push);
 
   for (std::size_t i = 0; i < block.words.size(); ++i) {
     const std::uint32_t word = block.words[i];
@@ -125,15 +148,15 @@ void step_block(const Block& block, const Rule& rule, double learning_rate,
 
   const Row mean = mean_row(before.output, block.negatives);
   for (const auto& [token, word, label, weight] : pairings_of(block, rule)) {
-    const std::uint32_t input_word = block.words[token];
-    const Row& x = before.input[input_word];
+    const Row& x = inputs[token];
     Row y = before.output[word];
     const double g = learning_rate * weight * label / (1 + std::exp(label * dot(x, y)));
     for (std::size_t d = 0; label < 0 && d < usual_negative.size(); ++d) {
       const double mean_of_others = (shared * mean[d] - y[d]) / (shared - 1);
       y[d] += usual_negative[d] - mean_of_others;
     }
-    add_scaled(tables.input[input_word], g * input_scale[input_word], y);
+    for (const std::uint32_t row : block.inputs(token))
+      add_scaled(tables.input[row], g * input_scale[block.words[token]], y);
     add_scaled(tables.output[word], g * output_scale[word], x);
   }
 }
@@ -153,6 +176,31 @@ LossSum train(Tables& tables, const Rule& rule, AliasTable negatives, BatchView 
     }
   }
   return total;
+}
+
+Tables composed(const Tables& tables, const SubwordLists& words) {
+  Tables whole{tables.input, tables.output};
+  for (std::size_t w = 0; w < words.size(); ++w) {
+    for (const Subword& ngram : std::span(words[w]).subspan(1))
+      add_scaled(whole.input[w], 1, tables.ngrams[ngram.row]);
+    for (double& x : whole.input[w]) x /= words[w].size();
+  }
+  return whole;
+}
+
+void train_subwords(Tables& tables, const SubwordLists& words,
+                    const std::function<void(Tables&)>& train) {
+  const Tables before = composed(tables, words);
+  Tables after = before;
+  train(after);
+  tables.output = after.output;
+  for (std::size_t w = 0; w < words.size(); ++w) {
+    add_scaled(after.input[w], -1, before.input[w]);
+    for (const Subword& part : words[w]) {
+      add_scaled((&part == words[w].data() ? tables.input : tables.ngrams)[part.row], part.scale,
+                 after.input[w]);
+    }
+  }
 }
 
 }  // namespace w2v::reference

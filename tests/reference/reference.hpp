@@ -1,7 +1,9 @@
 // The rule in double precision, written for reading and not for speed. It shares no code with the
-// kernels but Philox, which has tests of its own.
+// kernels but the random draws, which have tests of their own.
 #pragma once
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "kernels/common/rule.hpp"
@@ -9,14 +11,19 @@
 namespace w2v::reference {
 
 using Row = std::vector<double>;
+using Words = std::vector<std::uint32_t>;
 
 struct Tables {
   std::vector<Row> input;
   std::vector<Row> output;
+  std::vector<Row> ngrams;
 };
 
 double dot(const Row& x, const Row& y);
 void add_scaled(Row& to, double scale, const Row& from);
+Row mean_row(const std::vector<Row>& table, const Words& words);
+/// The words around the token at this place of a span, within its drawn radius.
+Words bag_at(const Span& span, const Token* tokens, int place, const Rule& rule);
 /// The loss of one input row against one output row.
 double loss(const Row& x, const Row& y, double label);
 
@@ -32,6 +39,10 @@ struct Block {
   std::vector<std::uint32_t> words;  ///< Its tokens.
   std::vector<std::uint32_t> negatives;
   std::vector<Pairing> positives;
+  std::vector<Words> bags;  ///< In CBOW, each token's.
+
+  /// The rows whose mean is a token's input.
+  Words inputs(std::size_t token) const { return bags.empty() ? Words{words[token]} : bags[token]; }
 };
 
 /// The block's positives, and each token's pairing with each negative.
@@ -44,5 +55,24 @@ void step_block(const Block& block, const Rule& rule, double learning_rate,
                 const Row& usual_negative, Tables& tables);
 
 LossSum train(Tables& tables, const Rule& rule, AliasTable negatives, BatchView batch);
+
+/// One step of hierarchical softmax. Each input is the mean of its words' rows.
+struct PathMeeting {
+  std::vector<Words> inputs;
+  std::vector<std::uint32_t> path;
+};
+
+double path_loss(const PathMeeting& meeting, const Tables& tables);
+void step_path(const PathMeeting& meeting, double learning_rate, Tables& tables);
+LossSum train_tree(Tables& tables, const Rule& rule, HuffmanPaths paths, BatchView batch);
+
+/// For each word: its own row of `input`, and then its rows of `ngrams`.
+using SubwordLists = std::vector<std::vector<Subword>>;
+
+/// With each word's vector as its input row.
+Tables composed(const Tables& tables, const SubwordLists& words);
+/// Lets `train` step the composed tables, and shares the changes out.
+void train_subwords(Tables& tables, const SubwordLists& words,
+                    const std::function<void(Tables&)>& train);
 
 }  // namespace w2v::reference

@@ -68,7 +68,7 @@ inline std::vector<float> values_of(MatrixView matrix) {
 }
 
 /// NaN if either has one.
-inline double largest_difference(const std::vector<float>& a, const std::vector<float>& b) {
+inline double largest_difference(std::span<const float> a, std::span<const float> b) {
   double largest = a.size() == b.size() ? 0 : NAN;
   for (std::size_t i = 0; i < a.size() && !std::isnan(largest); ++i) {
     largest = std::max<double>(std::abs(a[i] - b[i]), largest);

@@ -4,6 +4,7 @@ w2v_tests(train
     deterministic_test.cpp
     init_test.cpp
     limits_test.cpp
+    methods_test.cpp
     released_files_test.cpp
     trainer_test.cpp
     write_failure_test.cpp)

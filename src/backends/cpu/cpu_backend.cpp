@@ -6,7 +6,8 @@
 #include "backends/cpu/hot_rows.hpp"
 #include "base/os/system.hpp"
 #include "base/units.hpp"
-#include "kernels/cpu/skipgram.hpp"
+#include "kernels/cpu/subwords.hpp"
+#include "sgd/subword_steps.hpp"
 
 namespace w2v {
 namespace {
@@ -17,13 +18,17 @@ class CpuBackend final : public Backend {
     std::vector<float> input_shares;
     std::vector<float> output_shares;
     for (const auto& [input, output] : hot_row_shares(job, threads)) {
-      input_shares.push_back(input);
+      if (!weights.shapes.ngrams) input_shares.push_back(input);  // or all are copied anyway
       output_shares.push_back(output);
     }
     while (workers_.size() < threads) {
       workers_.emplace_back(job.objective, HotRows(weights.input.racy(), input_shares),
                             HotRows(weights.output.racy(), output_shares));
     }
+    if (!weights.shapes.ngrams) return;
+    steps_.emplace(job, threads, job.batch_tokens());
+    for (Worker& worker : workers_)
+      worker.stage.emplace(steps_->tables(weights), weights.input.rows());
   }
 
   std::string name() const override { return "cpu"; }
@@ -32,7 +37,12 @@ class CpuBackend final : public Backend {
     return fmt::format(
         "{}, {} thread{}, {}; tables {}", cpu_name(), workers_.size(),
         workers_.size() == 1 ? "" : "s", cpu::simd_target(),
-        format_bytes(weights_.input.floats().size_bytes() + weights_.output.floats().size_bytes()));
+        format_bytes(weights_.input.floats().size_bytes() + weights_.output.floats().size_bytes() +
+                     weights_.ngrams.floats().size_bytes()));
+  }
+
+  BackendFacts facts() const override {
+    return steps_ ? BackendFacts{.subwords = steps_->subwords} : BackendFacts{};
   }
 
   void submit(unsigned worker, BatchView batch) override {
@@ -44,7 +54,15 @@ class CpuBackend final : public Backend {
         own.input.refresh();
         own.output.refresh();
       }
+      if (own.stage) {
+        own.stage->take(batch);
+        own.kernel.use_tables(own.stage->compose(), own.output.view());
+      }
       loss = own.kernel.train(batch);
+      if (own.stage) {
+        own.stage->finish();
+        own.stage->share_out();
+      }
       own.input.merge();
       own.output.merge();
     };
@@ -63,7 +81,7 @@ class CpuBackend final : public Backend {
 
   std::vector<std::vector<Match>> nearest(std::span<const std::uint32_t> rows,
                                           std::size_t k) override {
-    return nearest_on_host(weights_.input.view(), rows, k, workers_.size());
+    return nearest_on_host(weights_.word_vectors(), rows, k, workers_.size());
   }
 
  private:
@@ -71,16 +89,19 @@ class CpuBackend final : public Backend {
     Worker(const Objective& objective, HotRows inputs, HotRows outputs)
         : input(std::move(inputs)),
           output(std::move(outputs)),
-          kernel({objective.rule(), input.view(), output.view(), objective.negatives()}) {}
+          kernel({objective.rule(), input.view(), output.view(), objective.negatives(),
+                  objective.paths()}) {}
 
     HotRows input;
     HotRows output;
     cpu::Kernel kernel;
+    std::optional<cpu::WordStage> stage;
     bool is_fresh = false;
     LossSum loss;
   };
 
   Weights& weights_;
+  std::optional<SubwordSteps> steps_;
   std::vector<Worker> workers_;
 };
 

@@ -47,6 +47,12 @@ Rounds::Rounds(const Job& job, const Schedule& schedule, const BatchBuilder& pro
     shares_[output_side].push_back(share.output);
   }
 
+  if (weights.shapes.ngrams) {
+    subword_steps_.emplace(job, lanes_, lane_tokens);
+    while (stages_.size() < lanes_)
+      stages_.emplace_back(subword_steps_->tables(weights), rows[input_side]);
+  }
+
   for (Plan* plan : {&current_, &next_}) {
     plan->builders = std::vector(lanes_, prototype);
     plan->batches.resize(lanes_);
@@ -58,7 +64,9 @@ Rounds::Rounds(const Job& job, const Schedule& schedule, const BatchBuilder& pro
 
   while (workers_.size() < std::min(threads, 2 * lanes_)) {
     workers_.push_back(
-        {cpu::Kernel({.rule = objective_.rule(), .negatives = objective_.negatives()}),
+        {cpu::Kernel({.rule = objective_.rule(),
+                      .negatives = objective_.negatives(),
+                      .paths = objective_.paths()}),
          {Buffer<std::uint32_t>(rows[input_side]), Buffer<std::uint32_t>(rows[output_side])}});
   }
 }
@@ -101,7 +109,15 @@ Phase Rounds::merge_and_compare(bool merges) {
   return {2 + (merges ? 2 * RowCopies::parts : 0), [this](unsigned task, unsigned /*thread*/) {
             const std::size_t side = task % 2;
             if (task < 2) return next_.shared[side].become_shared(next_.used[side]);
-            RowCopies::merge(copies_[side], task / 2 - 1, tables_[side], shares_[side]);
+            const unsigned part = task / 2 - 1;
+            if (side == output_side || stages_.empty()) {
+              return RowCopies::merge(copies_[side], part, tables_[side], shares_[side]);
+            }
+            const unsigned parts =
+                std::min<unsigned>(std::bit_floor(workers_.size()), RowCopies::parts);
+            for (const cpu::WordStage& stage : stages_) {
+              if (part < parts) stage.share_out(part, parts);
+            }
           }};
 }
 
@@ -120,7 +136,7 @@ void Rounds::plan_lane(unsigned lane) {
   for (const Span& span : std::span(batch.spans, batch.span_count)) {
     for (const Token& token : std::span(batch.tokens + span.begin, span.length)) {
       inputs.add(token.word);
-      outputs.add(token.word);
+      objective_.visit_outputs(token.word, [&](std::uint32_t row) { outputs.add(row); });
     }
     const std::size_t drawn = draws.size();
     draws.resize(drawn + objective_.draws_in(span));
@@ -134,8 +150,12 @@ void Rounds::train_lane(unsigned lane, Worker& worker) {
     return copies_[side][lane].take(tables_[side], current_.used[side][lane], current_.shared[side],
                                     worker.places[side].span());
   };
-  worker.kernel.use_tables(take(input_side), take(output_side));
+  cpu::WordStage* const stage = stages_.empty() ? nullptr : &stages_[lane];
+  if (stage != nullptr) stage->take(current_.batches[lane]);
+  worker.kernel.use_tables(stage != nullptr ? stage->compose() : take(input_side),
+                           take(output_side));
   losses_[lane] += worker.kernel.train(current_.batches[lane], current_.draws[lane].data());
+  if (stage != nullptr) stage->finish();
   for (const std::size_t side : {input_side, output_side}) {
     copies_[side][lane].leave(worker.places[side].span());
   }

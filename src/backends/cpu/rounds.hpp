@@ -4,11 +4,14 @@
 // where. Every draw is known beforehand, so it is known which rows each lane will use. A row that
 // only one lane uses is trained where it lies. Of any other, each lane trains a copy, and at the
 // round's end their changes are added in the order of the lanes, scaled by `merge_scale`.
+// With subwords, each lane composes its words, and all changes are shared out at the end.
 #pragma once
 
 #include "backends/cpu/shared_rows.hpp"
 #include "base/os/phases.hpp"
+#include "kernels/cpu/subwords.hpp"
 #include "sgd/run_steps.hpp"
+#include "sgd/subword_steps.hpp"
 
 namespace w2v {
 
@@ -56,6 +59,8 @@ class Rounds {
   Plan next_;
   ForTables<std::vector<RowCopies>> copies_;  // for each lane
   std::vector<LossSum> losses_;               // the same
+  std::optional<SubwordSteps> subword_steps_;
+  std::vector<cpu::WordStage> stages_;  // for each lane, if there are subwords
   std::vector<Worker> workers_;
 };
 

@@ -5,10 +5,11 @@ set(w2v_cuda_sources
   probe/survey.cpp
   run/cuda_backend.cpp
   run/device_search.cpp
+  run/device_subwords.cpp
   run/pager.cpp
   run/pipeline.cpp
   run/runtime.cpp)
-set(w2v_cuda_kernels carry.cu ranking.cu skipgram.cu)
+set(w2v_cuda_kernels carry.cu ranking.cu skipgram.cu subwords.cu)
 list(TRANSFORM w2v_cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(TRANSFORM w2v_cuda_kernels PREPEND ${PROJECT_SOURCE_DIR}/kernels/cuda/)
 set(w2v_cuda_sources ${w2v_cuda_sources} PARENT_SCOPE)

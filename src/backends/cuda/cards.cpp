@@ -26,7 +26,9 @@ void check_dim(std::uint32_t dim) {
 
 /// Before the corpus is read, its lines count as endless.
 Rule likely_rule(const Options& options) {
-  return Objective::rule_for(options, Objective::contexts_in_prose(options));
+  Options on_card = options;
+  on_card.loss = Loss::negative_sampling;
+  return Objective::rule_for(on_card, Objective::contexts_in_prose(options));
 }
 
 TestedKernel test_card(int ordinal, const Rule& rule) {
@@ -55,6 +57,10 @@ Placement place(int ordinal, Card& card, const Kernel& kernel, const Job& job,
   MemoryRequest request{job.objective.shapes().output_rows, job.objective.rule(),
                         blocks_in_flight(job.own_tokens(), team_capacity(ordinal, kernel))};
   request.has_analogies = !options.eval.empty();
+  if (const auto& ngrams = job.objective.shapes().ngrams) {
+    request.subwords = request.rows + ngrams->rows.size();
+    request.ngram_rows = ngrams->buckets.size();
+  }
   Placement placement{ordinal, card.name, kernel, measure_memory(card, options)};
   placement.budget.margin = margin;
   while (true) {
@@ -70,6 +76,9 @@ Placement place(int ordinal, Card& card, const Kernel& kernel, const Job& job,
     }
   }
   placement.plan.resident_traffic = job.objective.traffic_share(placement.plan.resident_rows());
+  if (request.subwords > 0) {
+    placement.subword_steps.emplace(job, 1, stretch_tokens(job.kept_share, request.teams));
+  }
   return placement;
 }
 

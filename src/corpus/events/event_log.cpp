@@ -52,7 +52,7 @@ class EventLog {
     end_run();
     static constexpr std::array<char, token_padding> padding{};
     const std::string_view line_end(padding.data(), 0);
-    Counter counter(reading_.shards, reading_.plan);
+    Counter counter(*reading_.shards, reading_.plan);
     std::vector<std::string_view> tokens;
     std::optional<Event> last;
     std::uint64_t events = 0;

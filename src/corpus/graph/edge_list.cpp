@@ -161,7 +161,7 @@ Corpus read_edges(Reading& reading) {
   });
 
   const std::vector<std::uint64_t> visits = count_visits(*walker, reading);
-  Counter counter(reading.shards, reading.plan);
+  Counter counter(*reading.shards, reading.plan);
   for (std::uint32_t node = 0; node < visits.size(); ++node) {
     counter.add_unseen(list.name(node), visits[node] * options.walks);
   }

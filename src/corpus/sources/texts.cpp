@@ -119,7 +119,7 @@ class ReadingThread {
         chunk_size_(chunk_size),
         stop_(std::move(stop)),
         tokenizer_(reading.options.tokenize, reading.keeps_marks),
-        counter_(reading.shards, reading.plan) {
+        counter_(*reading.shards, reading.plan) {
     if (dictionary) segmenter_.emplace(*dictionary, reading.options.lemma);
   }
 

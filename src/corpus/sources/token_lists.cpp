@@ -15,7 +15,7 @@ struct CorpusBuilder::State {
   State(const Options& options, Observer& observer)
       : parent(parent_for_reading(options)),
         reading(options, parent.get(), {}, observer),
-        counter(reading.shards, reading.plan) {}
+        counter(*reading.shards, reading.plan) {}
 
   /// A token, or nothing for a line end.
   void push(std::string_view token) {

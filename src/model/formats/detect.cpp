@@ -5,6 +5,7 @@
 
 #include "base/quoting.hpp"
 #include "io/foreign.hpp"
+#include "model/formats/fasttext.hpp"
 #include "model/formats/names.hpp"
 #include "model/formats/native.hpp"
 #include "model/formats/readers.hpp"
@@ -16,8 +17,7 @@ namespace {
 constexpr std::size_t sampled_lines = 32;
 
 /// Before 2017 it had no signature, and started with its settings.
-bool is_fasttext(std::string_view bytes) {
-  if (bytes.starts_with("\xba\x16\x4f\x2f")) return true;
+bool is_early_fasttext(std::string_view bytes) {
   std::array<std::uint32_t, 8> settings{};
   std::memcpy(settings.data(), bytes.data(), std::min(bytes.size(), sizeof settings));
   const auto [dim, window, epochs, min_count, negatives, word_ngrams, loss, model] = settings;
@@ -28,8 +28,8 @@ bool is_fasttext(std::string_view bytes) {
 /// Files that people take for word vectors.
 void refuse_lookalikes(const Source& source) {
   const std::string_view bytes = source.bytes;
-  if (is_fasttext(bytes)) {
-    source.fail("this is a fastText model, not word2vec binary; give its .vec file ({}) instead",
+  if (is_early_fasttext(bytes)) {
+    source.fail("this is a fastText model from before 2017; give its .vec file ({}) instead",
                 std::filesystem::path(source.path).replace_extension(".vec").string());
   }
   if (bytes.size() > 2 && bytes[0] == '\x80' && bytes[1] >= 2 && bytes[1] <= 5) {
@@ -153,6 +153,7 @@ Format detect_format(const Source& source) {
     return is_native(source) ? Format::w2v : Format::safetensors;
   }
   if (source.bytes.starts_with(npy_signature)) return Format::npy;
+  if (source.bytes.starts_with(fasttext_signature)) return Format::fasttext;
   refuse_lookalikes(source);
 
   const std::vector<Line> lines = lines_of(source.bytes, sampled_lines);

@@ -18,7 +18,7 @@ struct FormatEntry {
   bool may_gzip;
 };
 
-constexpr std::array<FormatEntry, 9> format_table{{
+constexpr std::array<FormatEntry, 10> format_table{{
     {Format::w2v, "w2v", {".w2v"}, "", false},
     {Format::word2vec_bin, "word2vec-bin", {".bin"}, "", true},
     {Format::word2vec_text, "word2vec-text", {".txt", ".vec"}, "", true},
@@ -28,6 +28,7 @@ constexpr std::array<FormatEntry, 9> format_table{{
     {Format::projector, "projector", {".tsv"}, ".metadata.tsv", false},
     {Format::csv, "csv", {".csv"}, "", true},
     {Format::pgvector, "pgvector", {".pgvector"}, "", true},
+    {Format::fasttext, "fasttext", {}, "", true},
 }};
 
 const FormatEntry& entry_of(Format format) {

@@ -11,7 +11,8 @@
 namespace w2v {
 
 inline bool is_text(Format format) {
-  return format == Format::word2vec_text || format == Format::glove || format >= Format::projector;
+  return format == Format::word2vec_text || format == Format::glove ||
+         format == Format::projector || format == Format::csv || format == Format::pgvector;
 }
 
 /// With its dot, in lower case.

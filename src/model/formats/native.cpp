@@ -2,14 +2,22 @@
 //
 //   word_offsets    I64 [V + 1]   where each word starts in `words`, then where the last ends
 //   counts          I64 [V]       optional
-//   idle            I64 [V]       optional. This and the next four are the `Ledger`
-//   waiting_offsets I64 [W + 1]   optional, with the next three
+//   idle            I64 [V]       optional. This and the waiting words are the `Ledger`
+//   waiting_offsets I64 [W + 1]   optional, with the next two and `waiting`
 //   waiting_counts  I64 [W]
 //   waiting_idle    I64 [W]
+//   ngram_rule      I64 [3]       version 2, optional. See `Subwords`
+//   ngram_buckets   I64 [B]
+//   phrase_passes   I64 [passes]  version 2, optional: how many phrases each has
+//   phrase_offsets  I64 [P + 1]
+//   phrases         U8  [bytes]
 //   waiting         U8  [bytes]
 //   words           U8  [bytes]   zero-padded, so that `vectors` starts on a cache line
 //   vectors         F32 [V, D]
 //   output_vectors  F32 [V, D]    optional
+//   own_vectors     F32 [V, D]    with `ngram_rule`
+//   ngram_vectors   F32 [B, D]
+//   node_vectors    F32 [N, D]    version 2, optional
 //   checksums       U8  [2, 8]    XXH3 of all bytes before `vectors`; of the rest up to here
 //
 // The checksums come last so that one pass writes the file, even into a pipe. There are two so
@@ -32,7 +40,7 @@ namespace w2v {
 namespace {
 
 constexpr const char* version_key = "w2v-format";
-constexpr unsigned native_version = 1;
+constexpr unsigned native_version = 2;
 
 using Checksums = std::array<std::uint64_t, 2>;
 
@@ -57,12 +65,12 @@ class HashingWriter {
 };
 
 /// JSON cannot hold bytes that are not UTF-8, as a file name may have, so they are escaped.
-std::map<std::string, std::string> stored_metadata(const Selection& rows) {
+std::map<std::string, std::string> stored_metadata(const Selection& rows, unsigned version) {
   std::map<std::string, std::string> stored;
   for (const auto& [key, value] : rows.model().metadata) {
     stored[percent_escaped(key, "%")] = percent_escaped(value, "%");
   }
-  stored[version_key] = std::to_string(native_version);
+  stored[version_key] = std::to_string(version);
 
   // The vectors are no longer what the settings made, and the file must say so.
   const auto note = [&](const std::string& flag) {
@@ -168,6 +176,46 @@ Ledger read_ledger(const NativeTensors& tensors, std::size_t rows) {
   return ledger;
 }
 
+Subwords read_subwords(const NativeTensors& tensors, MatrixView vectors) {
+  if (!tensors.has("ngram_rule")) return {};
+  const auto rule = integers_of(tensors.get("ngram_rule", "I64", {3}));
+  if (rule[0] == 0 || rule[0] > rule[1] || rule[1] > 32 || rule[2] - 1 >= most_buckets)
+    tensors.damaged("ngram_rule");
+  Subwords subwords{{static_cast<std::uint32_t>(rule[0]), static_cast<std::uint32_t>(rule[1]),
+                     static_cast<std::uint32_t>(rule[2])}};
+  subwords.own_vectors = matrix_of(tensors.get("own_vectors", "F32", {vectors.rows, vectors.dim}));
+  subwords.ngram_vectors =
+      matrix_of(tensors.get("ngram_vectors", "F32", {NativeTensors::any, vectors.dim}));
+  if (subwords.ngram_vectors.rows == 0) return subwords;
+  subwords.buckets =
+      integers_of(tensors.get("ngram_buckets", "I64", {subwords.ngram_vectors.rows}));
+  if (subwords.buckets.size() > rule[2] || std::ranges::max(subwords.buckets) >= rule[2])
+    tensors.damaged("ngram_buckets");
+  return subwords;
+}
+
+std::vector<std::vector<std::string_view>> read_phrases(const NativeTensors& tensors) {
+  if (!tensors.has("phrase_passes")) return {};
+  const std::size_t offsets = tensors.get("phrase_offsets", "I64", {NativeTensors::any}).shape[0];
+  if (offsets - 1 > max_rows) tensors.damaged("phrase_offsets");
+  const std::vector<std::string_view> all =
+      read_words(tensors, "phrases", "phrase_offsets", offsets - 1);
+  std::span rest = all;
+  std::vector<std::vector<std::string_view>> passes;
+  for (const std::uint64_t size :
+       integers_of(tensors.get("phrase_passes", "I64", {NativeTensors::any}))) {
+    if (size > rest.size()) tensors.damaged("phrase_passes");
+    passes.emplace_back(rest.begin(), rest.begin() + size);
+    rest = rest.subspan(size);
+  }
+  return passes;
+}
+
+/// A reader of version 1 would resume it as skip-gram.
+bool is_cbow_checkpoint(std::map<std::string, std::string> metadata) {
+  return metadata["model"] == "cbow" && metadata["blocks-done"] != metadata["blocks-total"];
+}
+
 /// Words end to end.
 struct JoinedWords {
   void add(std::string_view word) { offsets.push_back(text.append(word).size()); }
@@ -190,14 +238,25 @@ void write_native(Selection& rows, Sink& sink) {
   const ModelData& model = rows.model();
   const std::vector<std::uint64_t> counts = rows.selected(model.counts);
   const std::vector<std::uint64_t> idle = rows.selected(model.ledger.idle);
-  // The two tables only mean something together as training left them.
-  const bool has_output = model.output.rows > 0 && !rows.options().normalize &&
-                          rows.options().vectors == SaveOptions::Vectors::input;
+  const bool has_output = model.output.rows > 0 && rows.is_as_trained();
+  const Subwords subwords = rows.is_as_trained() ? model.subwords : Subwords();
+  const bool has_nodes =
+      model.nodes.rows > 0 && rows.is_as_trained() && rows.size() == model.words.size();
+  const bool is_plain =
+      !subwords && !has_nodes && model.phrases.empty() && !is_cbow_checkpoint(model.metadata);
 
   JoinedWords words;
   JoinedWords waiting;
   for (std::size_t r = 0; r < rows.size(); ++r) words.add(rows.word(r));
   for (const std::string_view word : model.ledger.waiting) waiting.add(word);
+  JoinedWords phrases;
+  std::vector<std::uint64_t> passes;
+  for (const auto& pass : model.phrases) {
+    passes.push_back(pass.size());
+    for (const std::string_view phrase : pass) phrases.add(phrase);
+  }
+  const std::array<std::uint64_t, 3> rule{subwords.rule.shortest, subwords.rule.longest,
+                                          subwords.rule.buckets};
 
   std::vector<Tensor> tensors;
   const auto add_integers = [&](const char* name, std::span<const std::uint64_t> values) {
@@ -210,24 +269,43 @@ void write_native(Selection& rows, Sink& sink) {
     add_integers("waiting_offsets", waiting.offsets);
     add_integers("waiting_counts", model.ledger.waiting_counts);
     add_integers("waiting_idle", model.ledger.waiting_idle);
-    tensors.push_back({"waiting", "U8", {waiting.text.size()}, waiting.text});
   }
+  if (subwords) {
+    add_integers("ngram_rule", rule);
+    add_integers("ngram_buckets", subwords.buckets);
+  }
+  if (!passes.empty()) {
+    add_integers("phrase_passes", passes);
+    add_integers("phrase_offsets", phrases.offsets);
+    tensors.push_back({"phrases", "U8", {phrases.text.size()}, phrases.text});
+  }
+  if (!model.ledger.waiting.empty())
+    tensors.push_back({"waiting", "U8", {waiting.text.size()}, waiting.text});
   std::size_t front_bytes = words.text.size();
   for (const Tensor& tensor : tensors) front_bytes += tensor.bytes.size();
   words.text.append(-front_bytes % 64, '\0');
   tensors.push_back({"words", "U8", {words.text.size()}, words.text});
   tensors.push_back({"vectors", "F32", {rows.size(), rows.dim()}});
   if (has_output) tensors.push_back({"output_vectors", "F32", {rows.size(), rows.dim()}});
+  if (subwords) {
+    tensors.push_back({"own_vectors", "F32", {rows.size(), rows.dim()}});
+    tensors.push_back({"ngram_vectors", "F32", {subwords.buckets.size(), rows.dim()}});
+  }
+  if (has_nodes) tensors.push_back({"node_vectors", "F32", {model.nodes.rows, rows.dim()}});
   tensors.push_back({"checksums", "U8", {2, 8}});
 
   HashingWriter front(sink);
-  front.write(safetensors_header(tensors, stored_metadata(rows)));
+  front.write(safetensors_header(tensors, stored_metadata(rows, is_plain ? 1 : 2)));
   for (const Tensor& tensor : tensors) front.write(tensor.bytes);  // the tables have none yet
 
   HashingWriter tables(sink);
   for (std::size_t r = 0; r < rows.size(); ++r) tables.write(bytes_of(rows.vector(r)));
-  for (std::size_t r = 0; has_output && r < rows.size(); ++r) {
-    tables.write(bytes_of(rows.output_vector(r)));
+  for (const MatrixView& table : {has_output ? model.output : MatrixView(), subwords.own_vectors}) {
+    for (std::size_t r = 0; table.rows > 0 && r < rows.size(); ++r)
+      tables.write(bytes_of(rows.row_of(table, r)));
+  }
+  for (const MatrixView& table : {subwords.ngram_vectors, has_nodes ? model.nodes : MatrixView()}) {
+    for (std::size_t r = 0; r < table.rows; ++r) tables.write(bytes_of(table.row(r)));
   }
   const Checksums checksums{front.hash(), tables.hash()};
   sink.write(bytes_of(std::span<const std::uint64_t>(checksums)));
@@ -250,6 +328,12 @@ ModelParts read_native(const Source& source, bool verify) {
   if (tensors.has("counts")) parts.counts = integers_of(tensors.get("counts", "I64", {rows}));
   if (tensors.has("output_vectors")) {
     parts.output = matrix_of(tensors.get("output_vectors", "F32", vectors.shape));
+  }
+  parts.subwords = read_subwords(tensors, parts.input);
+  parts.phrases = read_phrases(tensors);
+  if (tensors.has("node_vectors")) {
+    parts.nodes =
+        matrix_of(tensors.get("node_vectors", "F32", {NativeTensors::any, parts.input.dim}));
   }
 
   const char* tables = vectors.bytes.data();

@@ -1,4 +1,4 @@
-// The .w2v format. docs/formats.md defines it, and every later release must read this version.
+// The .w2v format. docs/formats.md defines it, and every later release must read each version.
 #pragma once
 
 #include "io/source.hpp"

@@ -8,7 +8,7 @@
 
 namespace w2v {
 
-/// Any format but .w2v.
+/// Any format but .w2v and fastText's.
 void write_vectors(Selection& rows, Format format, Sink& sink);
 
 /// A word a line.

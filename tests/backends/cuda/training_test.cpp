@@ -9,7 +9,9 @@ TEST_CASE("w2v-emulated learns planted topics as well as the CPU") {
   const Planted planted{.topics = 6, .words_per_topic = 8, .tokens = 33'000};
   const TempDir dir;
   dir.write("corpus.txt", planted.text());
-  const std::string flags = " train corpus.txt --dim 24 --epochs 1 --sample 0 --threads 2";
+  const std::string method = GENERATE("", " --model cbow", " --subwords 3-4");
+  CAPTURE(method);
+  const std::string flags = " train corpus.txt --dim 24 --epochs 1 --sample 0 --threads 2" + method;
   const std::string card = GENERATE("gtx750ti", "h100");
   const Outcome gpu =
       run(dir, "W2V_EMULATED_GPU=" + card + " w2v-emulated" + flags + " --device cuda -o gpu.w2v");

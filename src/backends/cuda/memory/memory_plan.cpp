@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
-#include "kernels/common/views.hpp"
+#include "kernels/cuda/subwords.hpp"
 
 namespace w2v::cuda {
 namespace {
@@ -30,7 +30,8 @@ MemoryPlan paged_plan(const MemoryRequest& request, std::uint32_t spans, std::ui
 }
 
 std::uint64_t least_bytes(const MemoryRequest& request) {
-  return std::min(resident_plan(request, 1).bytes(), paged_plan(request, 1, 0).bytes());
+  const std::uint64_t resident = resident_plan(request, 1).bytes();
+  return request.subwords > 0 ? resident : std::min(resident, paged_plan(request, 1, 0).bytes());
 }
 
 /// The largest n up to `most` for which `fits(n)`, or 0.
@@ -78,6 +79,11 @@ std::size_t MemoryPlan::scratch_floats() const {
   return std::size_t{request.teams} * cuda::scratch_floats(cut_of(request.rule));
 }
 
+std::size_t MemoryPlan::stretch_slots() const {
+  if (request.subwords == 0) return 0;
+  return Stretch::of(request.rule, request.teams, 0, Stretch::turns_for(request.teams)).slots();
+}
+
 std::uint64_t MemoryPlan::input_area_rows() const {
   return paging ? std::min<std::uint64_t>(paging->area_tokens, request.rows) : 0;
 }
@@ -97,6 +103,13 @@ std::uint64_t MemoryPlan::sampling_bytes() const {
          sizeof(LossSum) * team_warps * request.teams + scratch_floats() * sizeof(float);
 }
 
+std::uint64_t MemoryPlan::subword_bytes() const {
+  if (request.subwords == 0) return 0;
+  return (request.rows + request.ngram_rows + stretch_slots()) * request.row_bytes() +
+         request.subwords * sizeof(Subword) + (request.rows + 1) * sizeof(std::uint64_t) +
+         (request.rows + stretch_slots()) * sizeof(std::uint32_t);
+}
+
 std::uint64_t MemoryPlan::batch_bytes() const {
   const std::uint64_t tokens = launch_tokens() * sizeof(Token);
   const std::uint64_t pages = tokens + launch_draws() * sizeof(AliasEntry) +
@@ -105,7 +118,8 @@ std::uint64_t MemoryPlan::batch_bytes() const {
 }
 
 std::uint64_t MemoryPlan::bytes() const {
-  return table_bytes() + sampling_bytes() + batch_bytes() + search.bytes(request.rule.dim);
+  return table_bytes() + subword_bytes() + sampling_bytes() + batch_bytes() +
+         search.bytes(request.rule.dim);
 }
 
 std::string MemoryPlan::describe(const MemoryBudget& budget) const {
@@ -113,6 +127,7 @@ std::string MemoryPlan::describe(const MemoryBudget& budget) const {
       fmt::format("{} of {} free (tables {}, sampling {}, batches {}", format_bytes(bytes()),
                   format_bytes(budget.free), format_bytes(table_bytes()),
                   format_bytes(sampling_bytes()), format_bytes(batch_bytes()));
+  if (request.subwords > 0) text += ", subwords " + format_bytes(subword_bytes());
   if (search.queries > 0) {
     text += fmt::format(", search {}, and {} left for cuBLAS",
                         format_bytes(search.bytes(request.rule.dim)), format_bytes(cublas_margin));
@@ -125,6 +140,11 @@ std::string MemoryPlan::describe(const MemoryBudget& budget) const {
   return text + " resident";
 }
 
+double stretch_tokens(double kept_share, std::uint32_t teams) {
+  return teams *
+         std::min<double>(Stretch::turns_for(teams) * block_tokens, kept_share * max_span_tokens);
+}
+
 std::optional<MemoryPlan> plan_memory(const MemoryRequest& request, const MemoryBudget& budget) {
   if (least_bytes(request) > budget.usable()) return std::nullopt;
   const std::uint32_t spans = largest_that(wanted_spans(request), [&](std::uint32_t n) {
@@ -134,6 +154,7 @@ std::optional<MemoryPlan> plan_memory(const MemoryRequest& request, const Memory
 
   // Training comes first, and the search gets what is left.
   MemoryPlan plan = resident_plan(request, spans);
+  if (request.subwords > 0) return plan;  // only the host has every word composed
   const std::uint32_t queries = request.has_analogies ? 1024 : request.is_large() ? 64 : 0;
   plan.search = plan_search({request.rows, request.rule.dim, queries, neighbours_in_reports},
                             budget.usable() - plan.bytes());
@@ -145,6 +166,8 @@ Verdict explain_no_room(const MemoryRequest& request, const MemoryBudget& budget
     // A smaller vocabulary may damp other rows, so allow for all of them.
     MemoryRequest other{rows, request.rule, 1, rows == request.rows ? request.damped_rows : rows};
     other.rule.dim = dim;
+    other.subwords = request.subwords;
+    other.ngram_rows = request.ngram_rows;
     return least_bytes(other) <= budget.usable();
   };
   const auto dim =
@@ -171,6 +194,15 @@ Verdict explain_no_room(const MemoryRequest& request, const MemoryBudget& budget
     text += fmt::format("; {}{}{} would fit", dim > 0 ? fmt::format("--dim {}", dim) : "",
                         dim > 0 && rows > 0 ? " or " : "",
                         rows > 0 ? fmt::format("--max-vocab {}", rows) : "");
+  }
+  if (request.subwords > 0) {
+    const auto buckets = largest_that(request.ngram_rows, [&](std::uint64_t ngram_rows) {
+      MemoryRequest other = request;
+      other.ngram_rows = ngram_rows;
+      return least_bytes(other) <= budget.usable();
+    });
+    text += fmt::format("; {} rows are n-grams", format_count(request.ngram_rows));
+    if (buckets > 0) text += fmt::format(", and --buckets {} would fit", buckets);
   }
   return {crowded ? "memory-held" : "model-too-large", text};
 }

@@ -22,6 +22,8 @@ struct MemoryRequest {
   std::uint32_t teams = 1;
   std::uint64_t damped_rows = 0;
   bool has_analogies = false;  ///< Reports may have to answer some.
+  std::uint64_t subwords = 0;  ///< Of all words, with their own rows. 0 if there are none.
+  std::uint64_t ngram_rows = 0;
 
   std::uint64_t row_bytes() const { return row_stride(rule.dim) * sizeof(float); }
   bool is_large() const { return rows * row_bytes() >= large_table_bytes; }
@@ -55,6 +57,8 @@ struct MemoryPlan {
   /// Room for the draws that the host makes for a paged launch. See `first_draw`.
   std::size_t launch_draws() const;
   std::size_t scratch_floats() const;
+  /// The most that a `Stretch` has. 0 without subwords.
+  std::size_t stretch_slots() const;
 
   std::uint64_t resident_rows() const { return paging ? paging->resident_rows : request.rows; }
   /// Each table has two such areas after its resident rows.
@@ -64,13 +68,18 @@ struct MemoryPlan {
   std::uint64_t table_bytes() const;
   /// The damping, the teams' own memory, and the alias table unless the host makes the draws.
   std::uint64_t sampling_bytes() const;
+  std::uint64_t subword_bytes() const;
   std::uint64_t batch_bytes() const;
   std::uint64_t bytes() const;
 
   std::string describe(const MemoryBudget& budget) const;
 };
 
-/// The roomiest plan that fits, if any does. It pages only if the tables cannot be resident.
+/// About how many a `Stretch` has, if this share of the tokens is kept.
+double stretch_tokens(double kept_share, std::uint32_t teams);
+
+/// The roomiest plan that fits, if any does. It pages only if the tables cannot be resident, and
+/// never with subwords.
 std::optional<MemoryPlan> plan_memory(const MemoryRequest& request, const MemoryBudget& budget);
 
 /// For a request with no plan: the bytes needed and free, and what would fit.

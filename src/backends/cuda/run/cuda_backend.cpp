@@ -13,7 +13,7 @@ CudaBackend::CudaBackend(const Job& job, Weights& weights, Placement placement, 
       threads_(threads),
       observer_(observer),
       pipeline_(job.objective, weights, placement_.kernel, placement_.plan, placement_.damping,
-                threads) {
+                threads, placement_.subword_steps ? &*placement_.subword_steps : nullptr) {
   if (placement_.plan.search.queries > 0) {
     MatrixView table = weights.input.view();
     table.data = pipeline_.input_table();
@@ -35,8 +35,10 @@ std::string CudaBackend::description() const {
 }
 
 BackendFacts CudaBackend::facts() const {
-  return {placement_.kernel.precision(), placement_.plan.request.teams, placement_.damping,
-          placement_.plan.paging.has_value()};
+  return {
+      placement_.kernel.precision(), placement_.plan.request.teams, placement_.damping,
+      placement_.plan.paging.has_value(),
+      placement_.subword_steps ? placement_.subword_steps->subwords : std::span<const Subword>()};
 }
 
 void CudaBackend::make_current() const {
@@ -65,7 +67,7 @@ void CudaBackend::read_rows(std::size_t count) {
   if (host_is_current_) return;
   make_current();
   pipeline_.download(count);
-  host_is_current_ = count >= weights_.input.view().rows;
+  host_is_current_ = count >= std::max(weights_.input.rows(), weights_.ngrams.rows());
 }
 
 void CudaBackend::write_rows(std::size_t count) {
@@ -91,7 +93,7 @@ auto CudaBackend::on_device(Search search) -> std::optional<decltype(search())> 
 
 std::vector<std::vector<Match>> CudaBackend::nearest(std::span<const std::uint32_t> rows,
                                                      std::size_t k) {
-  const MatrixView table = weights_.input.view();
+  const MatrixView table = weights_.word_vectors();
   if (placement_.plan.request.is_large() && k <= placement_.plan.search.k) {
     auto found = on_device([&] {
       const std::vector<float> queries = pipeline_.read_inputs(rows);

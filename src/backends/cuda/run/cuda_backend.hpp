@@ -16,6 +16,7 @@ struct Placement {
   MemoryBudget budget;
   MemoryPlan plan;
   std::vector<Damping> damping;
+  std::optional<SubwordSteps> subword_steps;
 };
 
 /// The weights stay on the device from start to end; batches and losses cross, the rows that do

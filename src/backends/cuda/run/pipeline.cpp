@@ -9,7 +9,8 @@ Pipeline::Slot::Slot(const MemoryPlan& plan)
     : tokens(plan.launch_tokens()), spans(plan.launch_spans) {}
 
 Pipeline::Pipeline(const Objective& objective, Weights& weights, const Kernel& kernel,
-                   const MemoryPlan& plan, std::span<const Damping> damping, unsigned threads)
+                   const MemoryPlan& plan, std::span<const Damping> damping, unsigned threads,
+                   const SubwordSteps* subword_steps)
     : rule_(objective.rule()),
       weights_(weights),
       kernel_(kernel),
@@ -26,7 +27,9 @@ Pipeline::Pipeline(const Objective& objective, Weights& weights, const Kernel& k
     pager_.emplace(objective, weights, plan, RacyTable{input_.data(), stride},
                    RacyTable{output_.data(), stride}, threads);
   }
-  upload(plan.resident_rows());
+  if (subword_steps != nullptr)
+    subwords_.emplace(*subword_steps, plan, weights).begin(*subword_steps, kernels_);
+  upload(SIZE_MAX);
   kernels_.upload(negatives_.data(), objective.negatives().entries, negatives_.size());
   kernels_.upload(damping_.data(), damping.data(), damping_.size());
   kernels_.zero(losses_.data(), losses_.bytes());
@@ -48,6 +51,7 @@ void Pipeline::submit(BatchView batch) {
     slot.spans.host.data()[slot.span_count++] = span;
     slot.token_count += span.length;
     slot.longest_line = std::max(slot.longest_line, span.longest_line);
+    slot.longest_span = std::max(slot.longest_span, span.length);
   }
 }
 
@@ -79,7 +83,7 @@ void Pipeline::launch() {
   copies_.record(slot.copied);
   kernels_.follow(slot.copied);
   if (pager_) pager_->carry(filling_, kernels_);
-  run_kernel(arguments, slot.longest_line);
+  run_kernel(arguments, slot);
   kernels_.record(slot.finished);
   if (pager_) pager_->recall(filling_, slot.finished);
   slot.in_flight = true;
@@ -91,16 +95,22 @@ void Pipeline::launch() {
 // A card that drives a display kills long kernels, and stutters well before that. So a team gets a
 // bounded number of pieces at a time, and where blocks are huge even one span takes several
 // kernels.
-void Pipeline::run_kernel(KernelArguments arguments, std::uint32_t longest_line) const {
-  const Cut cut = cut_of(rule_, longest_line);
-  const std::uint32_t turns = std::bit_floor<std::uint32_t>(most_pieces / (cut.tiles * cut.panels));
+void Pipeline::run_kernel(KernelArguments arguments, const Slot& slot) {
+  const Cut cut = cut_of(rule_, slot.longest_line);
+  const int bag_panels = 2 * std::min(rule_.bag_window, slot.longest_line) / panel_rows;
   const std::uint32_t teams = plan_.request.teams;
+  std::uint32_t turns =
+      std::bit_floor<std::uint32_t>(most_pieces / (cut.tiles * (cut.panels + bag_panels)));
+  if (subwords_) turns = std::min(turns, Stretch::turns_for(teams));
   const std::uint32_t end = (arguments.batch.span_count + teams - 1) / teams * max_span_blocks;
   void* parameters[] = {&arguments};
   while (arguments.end_turn < end) {
     arguments.first_turn = std::exchange(arguments.end_turn, arguments.end_turn + turns);
+    if (arguments.first_turn % max_span_blocks >= blocks_in(slot.longest_span)) continue;
+    if (subwords_) subwords_->compose(arguments, kernels_);
     W2V_CUDA(cudaLaunchKernel(kernel_.function, teams, team_threads, parameters,
                               kernel_.shared_bytes, kernels_.get()));
+    if (subwords_) subwords_->share_out(kernels_);
   }
 }
 
@@ -110,7 +120,7 @@ void Pipeline::reclaim(std::size_t index) {
   if (!slot.in_flight) return;
   slot.finished.wait();
   if (pager_) pager_->take_back(index);
-  slot.token_count = slot.span_count = slot.longest_line = 0;
+  slot.token_count = slot.span_count = slot.longest_line = slot.longest_span = 0;
   slot.in_flight = false;
 }
 
@@ -127,7 +137,8 @@ LossSum Pipeline::wait() {
 
 void Pipeline::download(std::size_t rows) const {
   const std::size_t floats = std::min(rows, plan_.resident_rows()) * row_stride(rule_.dim);
-  kernels_.download(weights_.input.floats().data(), input_.data(), floats);
+  subwords_ ? subwords_->download(rows, kernels_)
+            : kernels_.download(weights_.input.floats().data(), input_.data(), floats);
   kernels_.download(weights_.output.floats().data(), output_.data(), floats);
   kernels_.wait();
 }
@@ -149,7 +160,8 @@ std::vector<float> Pipeline::read_inputs(std::span<const std::uint32_t> rows) co
 
 void Pipeline::upload(std::size_t rows) const {
   const std::size_t floats = std::min(rows, plan_.resident_rows()) * row_stride(rule_.dim);
-  kernels_.upload(input_.data(), weights_.input.floats().data(), floats);
+  subwords_ ? subwords_->upload(rows, kernels_)
+            : kernels_.upload(input_.data(), weights_.input.floats().data(), floats);
   kernels_.upload(output_.data(), weights_.output.floats().data(), floats);
   kernels_.wait();
 }

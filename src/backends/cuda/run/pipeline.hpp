@@ -4,6 +4,7 @@
 #include <array>
 
 #include "backends/cuda/memory/memory_plan.hpp"
+#include "backends/cuda/run/device_subwords.hpp"
 #include "backends/cuda/run/pager.hpp"
 #include "backends/cuda/run/runtime.hpp"
 #include "kernels/cuda/skipgram.hpp"
@@ -28,11 +29,12 @@ class Pipeline {
 
   /// Allocates all of `plan` but the search, and uploads the weights.
   Pipeline(const Objective& objective, Weights& weights, const Kernel& kernel,
-           const MemoryPlan& plan, std::span<const Damping> damping, unsigned threads = 1);
+           const MemoryPlan& plan, std::span<const Damping> damping, unsigned threads = 1,
+           const SubwordSteps* subword_steps = nullptr);
 
   void submit(BatchView batch);
   LossSum wait();
-  /// After `wait`: these copy at most the first `rows` rows of both tables. Rows that are
+  /// After `wait`: these copy at most the first `rows` rows of each table. Rows that are
   /// not resident are on the host already.
   void download(std::size_t rows) const;
   void upload(std::size_t rows) const;
@@ -54,12 +56,13 @@ class Pipeline {
     std::uint32_t token_count = 0;
     std::uint32_t span_count = 0;
     std::uint32_t longest_line = 0;
+    std::uint32_t longest_span = 0;
     bool in_flight = false;
   };
 
   bool has_room(const Span& span) const;
   void launch();
-  void run_kernel(KernelArguments arguments, std::uint32_t longest_line) const;
+  void run_kernel(KernelArguments arguments, const Slot& slot);
   void reclaim(std::size_t index);
 
   Rule rule_;
@@ -76,6 +79,7 @@ class Pipeline {
   std::array<Slot, 2> slots_;
   std::size_t filling_ = 0;
   std::optional<Pager> pager_;
+  std::optional<DeviceSubwords> subwords_;  // with them, `input_` has the composed words
   Stream copies_;
   Stream kernels_;
 };
