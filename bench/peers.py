@@ -9,7 +9,8 @@ The trainer "older" is another build of w2v, which --older names. --to-quality a
 epochs at which w2v's own defaults match gensim's run, on the analogies and the first file of pairs.
 
 All run skip-gram with negative sampling and no subwords, unless flags say otherwise. To be fair to
-the peers, they are given the corpus already unpacked and cut into lines, which they need and are not charged for.
+the peers, they are given the corpus already unpacked and cut into lines, which they need and are
+not charged for.
 """
 
 import argparse
