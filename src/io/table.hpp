@@ -59,6 +59,14 @@ class TableReader {
 
 using Row = std::vector<std::string>;
 
+/// The size of a row without the empty cells at its end, with which spreadsheets pad it.
+template <class Cells>
+std::size_t filled_cells(const Cells& row) {
+  std::size_t size = row.size();
+  while (size > 0 && row[size - 1].empty()) --size;
+  return size;
+}
+
 /// The first rows of `text`, which stay to be read.
 std::vector<Row> sample_rows(Lookahead& text, char separator, bool has_comments = false);
 

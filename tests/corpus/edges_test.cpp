@@ -60,6 +60,8 @@ TEST_CASE("weights are read however they were saved") {
        {"a;b;0,5\nb;c;1\nc;d;2,0\n", ""},
        {"a b 0,5\nb c 1,0\nc d 2,0\n", ""},
        {"x,y,Weight\na,b,0.5\nb,c,\nc,d,2\n", ""},
+       {"My,graph,\nsource,target,weight\na,b,0.5\nb,c,1\nc,d,2\n", ""},
+       {"x,y,weight,\na,b,0.5,\nb,c,1,\nc,d,2,\n", ""},
        {"a b {'weight': 0.5}\nb c {}\nc d {'x': 1, 'weight': 2}\n", ""},
        {"a b 0.1\nb a 0.5\nb c 1\nc d 2\n", ""},
        {"n,x,y\n0.5,a,b\n1,b,c\n2,c,d\n", "x,y,n"},
@@ -71,13 +73,16 @@ TEST_CASE("weights are read however they were saved") {
 }
 
 TEST_CASE("what leaves an edge list in doubt is named") {
-  const auto [bytes, cause] = GENERATE(
-      table<std::string, std::string>({{"a likes b\nb likes c\n", "--field FROM,TO"},
-                                       {"1 2 1 1700000000\n2 3 1 1700000001\n", "--field FROM,TO"},
-                                       {"id,x,y\n0,1,2\n1,2,3\n", "'id', 'x', 'y'"},
-                                       {"a b 1\nb c -1\n", "line 2 has the weight '-1'"},
-                                       {"a b 1\nb c nan\n", "line 2"},
-                                       {"a\nb\nc\n", "not an edge list"}}));
+  const auto [bytes, cause] = GENERATE(table<std::string, std::string>(
+      {{"a likes b\nb likes c\n", "--field FROM,TO"},
+       {"1 2 1 1700000000\n2 3 1 1700000001\n", "--field FROM,TO"},
+       {"id,x,y\n0,1,2\n1,2,3\n", "'id', 'x', 'y'"},
+       {"a b 1\nb c -1\n", "line 2 has the weight '-1'"},
+       {"a b 1\nb c nan\n", "line 2"},
+       {"a b 1\nb c 1,200\n", "thousands or decimals"},
+       {"source,target,weight\na,b,$1\nb,c,2\n", "line 2 has the weight '$1'"},
+       {"target,weight\n1,2\n2,3\n", "'target', 'weight'"},
+       {"a\nb\nc\n", "not an edge list"}}));
   CHECK_THROWS_WITH(graph_of(bytes), ContainsSubstring(cause));
   CHECK(read_bytes("New York,Los Angeles\nNew York,Boston\n", for_edges()).word(0) == "New York");
 }

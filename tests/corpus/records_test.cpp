@@ -132,6 +132,7 @@ TEST_CASE("a table or an edge list is never read as prose in silence") {
   const auto [bytes, advice] = GENERATE(
       table<std::string, std::string>({{"id,review\n1,a b\n2,c d\n", "--field"},
                                        {"1\t2\n2\t3\n3\t1\n", "edges"},
+                                       {"```json\n{\"text\": \"a b\"}\n```\n", "JSON Lines"},
                                        {"1 2\n2 3\n3 1\n", "--corpus-format edges"},
                                        {"a b 0.5\nb c 2\nc a 1\n", "--corpus-format edges"}}));
   MessageLog log;

@@ -83,19 +83,22 @@ std::size_t count_headings(std::span<const Row> rows) {
            (row.size() == 2 || has_weight(row) || have_labels);
   };
   const std::span top = rows.first(rows.size() - body.size());
-  std::size_t headings = std::ranges::find_if(top, is_edge) - top.begin();
-  // A title of two words passes for an edge, but not above a header of another width.
-  for (std::size_t i = headings; i < top.size() && i < 3; ++i) {
-    if (!named_nodes(top[i]).empty() && top[i].size() != top[headings].size()) headings = i + 1;
-  }
-  return headings;
+  const std::size_t headings = std::ranges::find_if(top, is_edge) - top.begin();
+  // A title may pass for an edge, but not above a header that is unlike it.
+  const std::span first = rows.first(std::min(most_headings, rows.size()));
+  const auto header =
+      std::ranges::find_if(first, [](const Row& row) { return !named_nodes(row).empty(); });
+  if (header == first.end()) return headings;
+  const auto is_like_header = [&](const Row& row) {
+    return is_edge(row) && filled_cells(row) == filled_cells(*header);
+  };
+  return std::any_of(first.begin(), header, is_like_header) ? headings : header - first.begin() + 1;
 }
 
 [[noreturn]] void refuse_columns(const std::string& file, const Row& row) {
   throw Unreadable(
       fmt::format("{} has the columns {}; say which are the nodes, and which is the weight if any, "
-                  "with --field "
-                  "FROM,TO or --field FROM,TO,WEIGHT, by name or by number from 1",
+                  "with --field FROM,TO or --field FROM,TO,WEIGHT, by name or by number from 1",
                   file, quoted_list(row)));
 }
 
@@ -109,7 +112,10 @@ void follow_header(TableLayout& layout, const std::string& file) {
     if (column && (knows_nodes || column == 2U) && layout.columns.size() == 2)
       layout.columns.push_back(*column);
   }
-  if (!knows_nodes && layout.columns.size() < header.size()) refuse_columns(file, header);
+  const bool lacks_node = header.size() == 2 && column_named(header, "weight");
+  if (!knows_nodes && (lacks_node || layout.columns.size() < filled_cells(header))) {
+    refuse_columns(file, header);
+  }
 }
 
 std::vector<std::string> names_in(std::string_view field) {
@@ -150,11 +156,7 @@ TableLayout find_edge_columns(Lookahead& text, const std::string& field, const s
   const bool starts_with_sizes = text.peek(14).starts_with("%%MatrixMarket");
   layout.rows_above = starts_with_sizes ? 1 : count_headings(rows);
   const std::span edges = std::span(rows).subspan(layout.rows_above);
-  const auto filled = [](const Row& row) {
-    return row.rend() -
-           std::find_if_not(row.rbegin(), row.rend(), std::mem_fn(&std::string::empty));
-  };
-  for (const Row& row : edges) layout.width = std::max<std::size_t>(layout.width, filled(row));
+  for (const Row& row : edges) layout.width = std::max(layout.width, filled_cells(row));
 
   if (layout.rows_above > 0 && !starts_with_sizes) {
     const Row& above = rows[layout.rows_above - 1];
@@ -171,7 +173,8 @@ TableLayout find_edge_columns(Lookahead& text, const std::string& field, const s
   for (const Row& row : edges) {
     if (row.size() > 2 && row[2].starts_with('{')) {
       layout.width = SIZE_MAX;
-    } else if (filled(row) > 3 || (filled(row) == 3 && !has_weight(row) && &row == edges.data())) {
+    } else if (filled_cells(row) > 3 ||
+               (filled_cells(row) == 3 && !has_weight(row) && &row == edges.data())) {
       refuse_columns(file, row);
     }
   }

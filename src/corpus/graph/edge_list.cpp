@@ -62,8 +62,20 @@ class EdgeList {
   std::string_view name(std::uint32_t node) const { return names_[ids_[node]]; }
 
  private:
+  static bool may_group_thousands(std::string_view cell) {
+    const std::size_t comma = cell.size() - 4;
+    return cell.size() >= 5 && cell.size() <= 7 && cell[comma] == ',' && cell[0] != '0' &&
+           is_digits(cell.substr(0, comma)) && is_digits(cell.substr(comma + 1));
+  }
+
   static float weight_of(const TableReader& row, const TableLayout& layout) {
     if (layout.columns.size() < 3 || layout.columns[2] >= row.cells().size()) return 1;
+    if (layout.separator != ';' && may_group_thousands(row[layout.columns[2]])) {
+      row.fail(
+          fmt::format("has the weight {}, whose comma may mark thousands or decimals; write "
+                      "it with no comma, or with a point",
+                      in_quotes(row[layout.columns[2]])));
+    }
     const std::optional<float> weight = parse_weight(row.cells().subspan(layout.columns[2]));
     if (weight && *weight >= 0 && std::isfinite(*weight)) return *weight;
     row.fail(fmt::format(

@@ -44,6 +44,15 @@ bool looks_like_edges(Lookahead& text) {
   return regular >= 3 && std::all_of(rows.end() - regular + 1, rows.end(), is_edge);
 }
 
+/// Whether JSON starts on one of the next few lines, as under a comment or a code fence.
+bool has_json_below(std::string_view head) {
+  for (int line = 0; line < 4; ++line) {
+    head = trimmed(head.substr(std::min(head.find_first_of("\r\n"), head.size())));
+    if (looks_like_json(head)) return true;
+  }
+  return false;
+}
+
 /// Whether it has a header with a column named "text", and rows that fit it.
 bool has_text_column(const SourceInput& input) {
   const auto layout = find_header(input.text, std::array{input.field()});
@@ -81,6 +90,10 @@ CorpusFormat choose_format(const SourceInput& input) {
   if (looks_like_conllu(head)) return found(conllu, "CoNLL-U");
 
   if (head.find_first_of("\r\n") == std::string_view::npos) return text;
+  if (has_json_below(head)) {
+    warn("JSON Lines under another line", "a file without that line");
+    return text;
+  }
   const bool is_table = looks_like_table(input.text);
   if ((is_table || head.size() > sample_size / 2) && has_text_column(input)) {
     return found(csv, "a table, with the text in column " + field);

@@ -101,7 +101,8 @@ bool starts_with_index(std::span<const Row> rows) {
 std::optional<CsvLayout> csv_layout(std::string_view text, char separator) {
   ViewStream stream(text);
   Lookahead head(stream);
-  const std::vector<Row> all = sample_rows(head, separator);
+  std::vector<Row> all = sample_rows(head, separator);
+  for (Row& row : all) row.resize(filled_cells(row));
   if (all.empty()) return std::nullopt;
   const std::size_t width = all[all.size() / 2].size();
   std::span<const Row> rows = all;
@@ -184,7 +185,8 @@ FileTable read_csv_vectors(const Source& source) {
   TableFiller filler(source, layout->dim);
   const auto add = [&](std::string_view cell) { filler.add_number(rows.line(), cell); };
   while (rows.next()) {
-    for (std::size_t column = layout->first_number; column < rows.cells().size(); ++column) {
+    const std::size_t filled = filled_cells(rows.cells());
+    for (std::size_t column = layout->first_number; column < filled; ++column) {
       if (column == layout->word) continue;
       layout->has_lists ? for_each_listed(rows[column], add) : add(rows[column]);
     }
