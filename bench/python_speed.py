@@ -1,12 +1,15 @@
 #!/usr/bin/env python3
-"""Times the Python package: from a path against the command line, from lists against gensim.
+"""Times the Python package against the command line, gensim and Faiss.
 
     bench/python_speed.py path text8.zip
     bench/python_speed.py lists text8.zip --epochs 1
+    bench/python_speed.py neighbours vectors.w2v
 
-All train skip-gram on the CPU with the same settings and threads. `path` times whole processes in
-turn, Python's start included, and each writes its model. `lists` cuts the first member of a zip
-into lists of 1,000 tokens, and times the one call that counts the words and trains.
+The first two train skip-gram on the CPU with the same settings and threads. `path` times whole
+processes in turn, Python's start included, and each writes its model. `lists` cuts the first member
+of a zip into lists of 1,000 tokens, and times the one call that counts the words and trains, in
+w2v, w2v.compat and gensim. `neighbours` finds every word's ten nearest, as does faiss-cpu's exact
+search, and exits with 1 if their answers differ.
 """
 
 import argparse
@@ -20,6 +23,8 @@ import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 import w2v
 
@@ -58,8 +63,10 @@ def from_path(corpus: Path, settings: w2v.Options, runs: int, program: Path) -> 
     print(f"Python takes {python_seconds / program_seconds - 1:+.1%} against the program")
 
 
-def from_lists(corpus: Path, settings: w2v.Options, runs: int) -> None:
+def from_lists(corpus: Path, settings: w2v.Options, runs: int, evaluations: list[Path]) -> None:
     from gensim.models import Word2Vec  # type: ignore[import-untyped]
+
+    from w2v import compat
 
     with zipfile.ZipFile(corpus) as archive:
         tokens = archive.read(archive.namelist()[0]).decode().split()
@@ -71,21 +78,61 @@ def from_lists(corpus: Path, settings: w2v.Options, runs: int) -> None:
     renamed = {"dim": "vector_size", "lr": "alpha", "threads": "workers"}
     theirs = {renamed.get(name, name): value for name, value in settings.items()}
     del theirs["device"]
-    gensim = summary("gensim", [seconds(lambda: Word2Vec(lists, sg=1, **theirs))])
-    print(f"w2v is {gensim / ours:.1f} times as fast as gensim")
+    models = {}
+
+    def train(name: str, trainer: type, **more: str) -> float:
+        return seconds(lambda: models.update({name: trainer(lists, sg=1, **theirs, **more)}))
+
+    drop_in = summary(
+        "compat", [train("compat", compat.Word2Vec, device="cpu") for _ in range(runs)]
+    )
+    gensim = summary("gensim", [train("gensim", Word2Vec)])
+    print(f"w2v is {gensim / ours:.1f} times as fast as gensim, and compat {gensim / drop_in:.1f}")
+    for name, model in models.items():
+        vectors = w2v.Model(model.wv.index_to_key, model.wv.vectors)
+        for path in evaluations:
+            score = vectors.evaluate(path, restrict=30_000)
+            print(f"{name:8}{path.name}: {score.accuracy or score.spearman:.3f}")
+
+
+def compare_neighbours(path: Path, threads: int, runs: int) -> bool:
+    import faiss  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+    model = w2v.load(path)
+    unit = model.vectors / np.linalg.norm(model.vectors, axis=1, keepdims=True)
+    faiss.omp_set_num_threads(threads)
+    index = faiss.IndexFlatIP(model.dim)
+    index.add(unit)
+    ours, theirs = [], []
+    for _ in range(runs):
+        start = time.perf_counter()
+        rows, cosines = model.neighbours(k=10, device="cpu", threads=threads)
+        ours.append(time.perf_counter() - start)
+        their_cosines, their_rows = index.search(unit, 11)
+        theirs.append(time.perf_counter() - start - ours[-1])
+    ratio = summary("Faiss", theirs) / summary("w2v", ours)
+    gap = float(np.abs(cosines - their_cosines[:, 1:]).max())
+    print(f"w2v is {ratio:.2f} times as fast on {model}")
+    print(f"{np.mean(rows == their_rows[:, 1:]):.3%} of rows agree, and cosines within {gap:.1g}")
+    return gap < 1e-5
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("source", choices=["path", "lists"])
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("source", choices=["path", "lists", "neighbours"])
+    parser.add_argument("corpus", type=Path, help="a model, for neighbours")
+    parser.add_argument("--eval", type=Path, nargs="*", default=[], help="scores, for lists")
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--runs", type=int, default=3, help="of w2v; gensim runs once")
     parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "build/w2v")
     arguments = parser.parse_args()
+    if arguments.source == "neighbours":
+        sys.exit(
+            0 if compare_neighbours(arguments.corpus, arguments.threads, arguments.runs) else 1
+        )
 
     settings: w2v.Options = {"dim": 128, "window": 5, "negative": 5, "min_count": 5}
     settings |= {"lr": 0.025, "sample": 1e-3, "device": "cpu"}
@@ -94,7 +141,7 @@ def main() -> None:
     if arguments.source == "path":
         from_path(arguments.corpus, settings, arguments.runs, arguments.program)
     else:
-        from_lists(arguments.corpus, settings, arguments.runs)
+        from_lists(arguments.corpus, settings, arguments.runs, arguments.eval)
 
 
 if __name__ == "__main__":

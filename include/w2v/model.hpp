@@ -104,6 +104,12 @@ class Model {
  public:
   static Model load(const std::filesystem::path& path, const LoadOptions& options = {},
                     Observer& observer = no_observer());
+  /// Copies the vectors, which must be finite, one for each word. No two words may be equal.
+  static Model from_vectors(std::vector<std::string> words, MatrixView vectors);
+  /// A copy that lacks these words, whether or not this one has them.
+  Model without(std::span<const std::string> words) const;
+  /// A copy in which every row of every table is multiplied by this square matrix, on its right.
+  Model rotated(MatrixView rotation) const;
   /// Atomic: no file is replaced until all of them are on the disk.
   void save(const std::filesystem::path& path, const SaveOptions& options = {},
             Observer& observer = no_observer()) const;

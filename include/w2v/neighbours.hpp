@@ -13,6 +13,24 @@ namespace w2v {
 void save_neighbours(const Model& model, const std::filesystem::path& path, std::size_t k = 10,
                      const Options& options = {}, Observer& observer = no_observer());
 
+struct NeighbourSearch {
+  MatrixView queries;
+  std::size_t k = 10;
+  std::span<const std::int64_t> among;     ///< The rows to search. Empty for all.
+  std::span<const std::int64_t> left_out;  ///< Empty, or for each query a row or -1.
+};
+
+/// `k` for each query, best first.
+struct NeighbourTable {
+  std::size_t k = 0;  ///< Lower than was asked if there are too few rows.
+  std::vector<std::int64_t> rows;
+  std::vector<float> cosines;
+};
+
+/// The search of `save_neighbours`, for any vectors.
+NeighbourTable find_neighbours(const Model& model, const NeighbourSearch& search,
+                               const Options& options = {}, Observer& observer = no_observer());
+
 /// Each question is an item of a session and a different one that follows it.
 struct NextItemScore {
   std::size_t k = 0;

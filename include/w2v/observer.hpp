@@ -38,6 +38,8 @@ class Observer {
   virtual void report(const Report& /*report*/) {}
   /// Asked about ten times a second. On true, the work saves what it can and throws Stopped.
   virtual bool stop_requested() { return false; }
+  /// Asked after each report. On true, training ends there, and its model is saved and returned.
+  virtual bool finish_requested() { return false; }
 };
 
 /// An observer that ignores everything.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,8 @@ struct Report {
   std::vector<Evaluation> scores;
   std::uint64_t device_bytes = 0;  ///< Allocated on the GPU.
   std::uint32_t epochs = 0;        ///< Of the whole run.
+  /// Makes a copy of the model as it now is. It may be called only while `Observer::report` runs.
+  std::function<Model()> model;
 };
 
 /// Reads a corpus, trains on it, and saves the model if `options.output` is set. Options, output

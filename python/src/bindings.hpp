@@ -2,7 +2,9 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -22,8 +24,16 @@ inline nb::str to_str(std::string_view text) {
   return nb::steal<nb::str>(result);
 }
 
-template <class TrainContext>
-auto without_gil(const TrainContext& work) {
+template <class T>
+using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <class Array>
+auto span_of(const Array& array) {
+  return std::span(array.data(), array.size());
+}
+
+template <class Work>
+auto without_gil(const Work& work) {
   const nb::gil_scoped_release release;
   return work();
 }
@@ -31,6 +41,7 @@ auto without_gil(const TrainContext& work) {
 nb::list to_list(const std::vector<Neighbour>& neighbours);
 nb::dict to_dict(const Evaluation& evaluation);
 
+void bind_arrays(nb::module_& core);
 void bind_model(nb::module_& core);
 void bind_training(nb::module_& core);
 

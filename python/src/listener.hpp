@@ -14,8 +14,8 @@ class Listener : public Observer {
   explicit Listener(nb::handle target) : target_(target) {}
 
   /// Calls `work`, with the GIL still held, and raises what was held back.
-  template <class TrainContext>
-  auto run(const TrainContext& work) {
+  template <class Work>
+  auto run(const Work& work) {
     try {
       auto result = work();
       if (held_) std::rethrow_exception(held_);
@@ -53,10 +53,12 @@ class Listener : public Observer {
       }
       nb::list scores;
       for (const Evaluation& score : report.scores) scores.append(to_dict(score));
-      target_.attr("report")(report.epoch, report.words, report.seconds, report.loss, nearest,
-                             scores);
+      finishes_ = nb::cast<bool>(target_.attr("report")(
+          report.epoch, report.words, report.seconds, report.loss, nearest, scores, report.model));
     });
   }
+
+  bool finish_requested() override { return finishes_; }
 
   bool stop_requested() override {
     call([] {
@@ -79,6 +81,7 @@ class Listener : public Observer {
 
   nb::handle target_;
   std::exception_ptr held_;
+  bool finishes_ = false;
 };
 
 }  // namespace w2v::python

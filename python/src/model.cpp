@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <nanobind/ndarray.h>
 
 #include "listener.hpp"
 #include "w2v/neighbours.hpp"
@@ -18,6 +17,27 @@ View<float> view_of(const Model& owner, const MatrixView& table) {
           {table.rows, table.dim},
           nb::find(owner),
           {static_cast<std::int64_t>(table.stride), 1}};
+}
+
+using Matrix = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+MatrixView matrix_view(const Matrix& matrix) {
+  return {matrix.data(), matrix.shape(0), matrix.shape(1), matrix.shape(1)};
+}
+
+nb::tuple search(const Model& model, const Matrix& queries, std::size_t k,
+                 const Vector<std::int64_t>& among, const Vector<std::int64_t>& left_out,
+                 const Options& options, nb::handle target) {
+  Listener listener(target);
+  NeighbourTable found = listener.run([&] {
+    return without_gil([&] {
+      return find_neighbours(model, {matrix_view(queries), k, span_of(among), span_of(left_out)},
+                             options, listener);
+    });
+  });
+  return nb::make_tuple(
+      nb::ndarray<nb::numpy, std::int64_t>(found.rows.data(), {queries.shape(0), found.k}).cast(),
+      nb::ndarray<nb::numpy, float>(found.cosines.data(), {queries.shape(0), found.k}).cast());
 }
 
 std::optional<Format> parse_format(const std::optional<std::string>& name) {
@@ -97,6 +117,14 @@ void bind_model(nb::module_& core) {
       .def("vector_for", &Model::vector_for)
       .def("has_subwords", &Model::has_subwords)
       .def("join_phrases", &Model::join_phrases)
+      .def_static("from_vectors",
+                  [](Words words, const Matrix& vectors) {
+                    return Model::from_vectors(std::move(words), matrix_view(vectors));
+                  })
+      .def("without", [](const Model& model, const Words& words) { return model.without(words); })
+      .def("rotated", [](const Model& model,
+                         const Matrix& rotation) { return model.rotated(matrix_view(rotation)); })
+      .def("neighbours", search)
       .def("index", &Model::row)
       .def("words",
            [](const Model& model) {

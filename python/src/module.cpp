@@ -31,6 +31,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param): nanobi
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(w2v::python::translate);
   core.attr("version") = w2v::build_info().version;
+  w2v::python::bind_arrays(core);
   w2v::python::bind_model(core);
   w2v::python::bind_training(core);
 }

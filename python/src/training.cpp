@@ -1,21 +1,48 @@
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "listener.hpp"
 #include "w2v/train.hpp"
 
 namespace w2v::python {
 namespace {
 
+/// Many lines at once, as an Arrow column has them.
+struct CodedLines {
+  std::vector<std::string> words;
+  Vector<std::int32_t> codes;  // places in `words`, or -1 for none
+  Vector<std::int64_t> lengths;
+
+  void add_to(CorpusBuilder& builder, const std::string& padding) const {
+    std::span rest = span_of(codes);
+    std::vector<std::string_view> tokens;
+    for (const std::int64_t length : span_of(lengths)) {
+      if (std::cmp_greater(length, rest.size())) throw UsageError("a column of lists is damaged");
+      tokens.clear();
+      for (const std::int32_t code : rest.first(length)) {
+        if (code >= 0 && words.at(code) != padding) tokens.push_back(words[code]);
+      }
+      builder.add_line(tokens);
+      rest = rest.subspan(length);
+    }
+  }
+};
+
 /// Copies of Python's tokens, so that the library can count them without the GIL.
 class TokenBatch {
  public:
+  explicit TokenBatch(std::optional<std::int64_t> padding) : padding_(padding) {}
+
   bool full() const { return bytes_.size() + sizeof(std::size_t) * line_ends_.size() >= 1 << 20; }
 
   void add_line(nb::handle line) {
     ++lines_;
     if (PyList_CheckExact(line.ptr())) {
       for (const nb::handle token : nb::borrow<nb::list>(line)) add_token(token);
-    } else if (is_text(line) || !nb::isinstance<nb::iterable>(line)) {
+    } else if (Vector<std::int64_t> ids; holds_ids(line) && nb::try_cast(line, ids)) {
+      for (const std::int64_t id : span_of(ids)) add_id(id);
+    } else if (is_text(line) || PyDict_Check(line.ptr()) || !nb::isinstance<nb::iterable>(line)) {
       refuse("is of type", line, "a list of tokens, such as sentence.split()");
     } else {
       for (const nb::handle token : line) add_token(token);
@@ -34,6 +61,7 @@ class TokenBatch {
       builder.add_line(tokens);
     }
     bytes_.clear();
+    is_ascii_ = true;
     token_ends_.clear();
     line_ends_.clear();
   }
@@ -43,16 +71,46 @@ class TokenBatch {
     return PyUnicode_Check(item.ptr()) || PyBytes_Check(item.ptr());
   }
 
+  /// Whether it is a NumPy array of integers that all fit 63 bits.
+  static bool holds_ids(nb::handle line) {
+    const nb::object type = nb::getattr(line, "dtype", nb::none());
+    if (!nb::hasattr(type, "kind")) return false;
+    const auto kind = nb::cast<std::string>(type.attr("kind"));
+    return kind == "i" || (kind == "u" && nb::cast<int>(type.attr("itemsize")) < 8);
+  }
+
+  void add_id(std::int64_t id) {
+    if (id == padding_) return;
+    std::array<char, 24> digits{};
+    bytes_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), id).ptr);
+    token_ends_.push_back(bytes_.size());
+  }
+
+  /// Reading a string in place leaves a second copy inside it, unless it is ASCII. So the first
+  /// one that is not ends this shortcut for the rest of its batch.
+  bool add_if_ascii(PyObject* text) {
+    if (!is_ascii_) return false;
+    Py_ssize_t size = 0;
+    const char* bytes = PyUnicode_AsUTF8AndSize(text, &size);
+    if (bytes == nullptr) PyErr_Clear();
+    is_ascii_ = bytes != nullptr && size == PyUnicode_GetLength(text);
+    if (is_ascii_) bytes_.append(bytes, size);
+    return is_ascii_;
+  }
+
   void add_token(nb::handle token) {
     PyObject* object = token.ptr();
+    if (!is_text(token) && !PyBool_Check(object) && PyIndex_Check(object) != 0) {
+      const nb::int_ number(token);
+      std::int64_t id = 0;
+      return nb::try_cast(number, id) ? add_id(id) : add_token(nb::str(nb::handle(number)));
+    }
     if (PyBytes_Check(object)) {
-      bytes_.append(PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object));
+      bytes_.append(PyBytes_AsString(object), PyBytes_Size(object));
     } else if (!PyUnicode_Check(object)) {
-      refuse("has a token of type", token, "tokens that are strings, such as str(token)");
-    } else if (PyUnicode_IS_COMPACT_ASCII(object)) {
-      bytes_.append(static_cast<const char*>(PyUnicode_DATA(object)), PyUnicode_GET_LENGTH(object));
-    } else {
-      // PyUnicode_AsUTF8 would leave a second copy inside each of the caller's strings.
+      refuse("has a token of type", token,
+             "tokens that are strings or integers, such as str(token)");
+    } else if (!add_if_ascii(object)) {
       const auto utf8 = nb::steal(PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape"));
       if (!utf8.is_valid()) throw nb::python_error();
       return add_token(utf8);
@@ -66,16 +124,24 @@ class TokenBatch {
                              .c_str());
   }
 
+  std::optional<std::int64_t> padding_;
   std::string bytes_;
   std::vector<std::size_t> token_ends_;
   std::vector<std::size_t> line_ends_;
   std::uint64_t lines_ = 0;
+  bool is_ascii_ = true;
 };
 
-Corpus read_lines(nb::handle lines, const Options& options, Observer& observer) {
+Corpus read_lines(nb::handle lines, std::optional<std::int64_t> padding, const Options& options,
+                  Observer& observer) {
   CorpusBuilder builder(options, observer);
-  TokenBatch batch;
+  TokenBatch batch(padding);
   for (const nb::handle line : lines) {
+    if (!PyList_CheckExact(line.ptr()) && nb::isinstance<CodedLines>(line)) {
+      const auto& coded = nb::cast<const CodedLines&>(line);
+      without_gil([&] { coded.add_to(builder, padding ? std::to_string(*padding) : ""); });
+      continue;
+    }
     batch.add_line(line);
     if (batch.full()) without_gil([&] { batch.move_to(builder); });
   }
@@ -85,12 +151,13 @@ Corpus read_lines(nb::handle lines, const Options& options, Observer& observer) 
   });
 }
 
-Model train_on_lines(nb::handle lines, const Options& options, nb::handle target) {
+Model train_on_lines(nb::handle lines, std::optional<std::int64_t> padding, const Options& options,
+                     nb::handle target) {
   // A generator cannot be read again, so what can fail without it fails first.
   without_gil([&] { check_training(options); });
   Listener listener(target);
   return listener.run([&] {
-    const Corpus corpus = read_lines(lines, options, listener);
+    const Corpus corpus = read_lines(lines, padding, options, listener);
     return without_gil([&] { return train(corpus, options, listener); });
   });
 }
@@ -101,6 +168,20 @@ Model train_on_paths(const std::vector<std::filesystem::path>& paths, const Opti
   return listener.run([&] { return without_gil([&] { return train(paths, options, listener); }); });
 }
 
+nb::dict count_words(const std::vector<std::filesystem::path>& paths, nb::handle lines,
+                     std::optional<std::int64_t> padding, const Options& options,
+                     nb::handle target) {
+  Listener listener(target);
+  const Corpus corpus = listener.run([&] {
+    if (paths.empty()) return read_lines(lines, padding, options, listener);
+    return without_gil([&] { return Corpus::read(paths, options, listener); });
+  });
+  nb::dict counts;
+  for (std::size_t row = 0; row < corpus.vocabulary_size(); ++row)
+    counts[to_str(corpus.word(row))] = corpus.count(row);
+  return counts;
+}
+
 }  // namespace
 
 void bind_training(nb::module_& core) {
@@ -108,6 +189,10 @@ void bind_training(nb::module_& core) {
       .def(nb::init<>())
       .def_static("preset", preset)
       .def("get", get_option)
+      .def("watch",
+           [](Options& options, const nb::bytes& word) {
+             options.watch.emplace_back(word.c_str(), word.size());
+           })
       .def("set", [](Options& options, std::string_view name, const nb::bytes& text) {
         set_option(options, name, {text.c_str(), text.size()});
       });
@@ -118,7 +203,14 @@ void bind_training(nb::module_& core) {
     }
     return list;
   });
-  core.def("train_on_lines", train_on_lines);
+  const nb::class_<CodedLines> coded_lines(core, "CodedLines");
+  core.def("coded_lines", [](std::vector<std::string> words, const Vector<std::int32_t>& codes,
+                             const Vector<std::int64_t>& lengths) {
+    return CodedLines{std::move(words), codes, lengths};
+  });
+  core.def("count_words", count_words, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+           nb::arg());
+  core.def("train_on_lines", train_on_lines, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   core.def("train_on_paths", train_on_paths);
 }
 

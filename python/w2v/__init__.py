@@ -5,11 +5,11 @@ model.most_similar("king")
 """
 
 from w2v._core import version as __version__
-from w2v._errors import Error, UnknownWord, UsageError
-from w2v._model import Model, load
+from w2v._errors import Error, StopTraining, UnknownWord, UsageError
+from w2v._model import Model, align, load
 from w2v._option_types import Options
 from w2v._results import Evaluation, NextItemScore, Report, Section
-from w2v._train import train
+from w2v._train import train, vocab
 
 __all__ = [
     "Error",
@@ -19,9 +19,12 @@ __all__ = [
     "Options",
     "Report",
     "Section",
+    "StopTraining",
     "UnknownWord",
     "UsageError",
     "__version__",
+    "align",
     "load",
     "train",
+    "vocab",
 ]

@@ -20,9 +20,13 @@ class UnknownWord(Error, KeyError):
         return Exception.__str__(self)  # KeyError would put it in quotes
 
 
+class StopTraining(Exception):
+    """Raise it in a callback to end training there. `train` then returns the model as it is."""
+
+
 _KEYWORDS = {f"--{name}": name.replace("-", "_") for name, _, _ in _core.option_list()}
 _KEYWORDS |= {"--preset": "preset", "--input-format": "format", "--format": "format"}
-_KEYWORDS |= {"--against": "against"}
+_KEYWORDS |= {f"--{name}": name for name in ("against", "columns", "restrict", "top", "vectors")}
 _SWITCHES = {f"--{name}" for name, value, _ in _core.option_list() if not value}
 
 
@@ -38,5 +42,7 @@ def in_python_terms(message: str) -> str:
         advised = flag in _SWITCHES and not message.startswith(" must be", match.end())
         return _KEYWORDS[flag] + "=True" * advised
 
-    values = r"\d+(?:\.\d+)?(?!,\d)|cpu|words|ja|text|events|edges|replace"
+    message = message.replace("(-o)", "(output)").replace("w2v export --top N", "save(top=N)")
+    names = "cpu|words|ja|text|events|edges|replace|ns|hs|off|input|glove|projector"
+    values = rf"\d+(?:\.\d+)?(?!,\d)|{names}"
     return re.sub(rf"(?<![^\s(])(--[a-z][a-z-]*)(?: ({values})\b)?", rewrite, message)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
-from w2v._errors import in_python_terms
-from w2v._results import Neighbours, Report, evaluation_from
+from w2v import _core
+from w2v._errors import StopTraining, in_python_terms
+from w2v._results import Neighbours, Report, _too_late, evaluation_from
 
 _log = logging.getLogger("w2v")
 _DETAIL, _INFO, _WARNING = range(3)  # as w2v::Level
@@ -82,13 +83,29 @@ class Listener:
         loss: float | None,
         nearest: dict[str, Neighbours],
         scores: list[dict[str, Any]],
-    ) -> None:
+        copy_model: Callable[[], _core.Model],
+    ) -> bool:
+        """Returns whether training is to end here."""
+        from w2v._model import Model  # which needs this module
+
         if loss is not None:
             self._say(f"Epoch {epoch:.4g}: loss {loss:.4f} per pair, after {seconds:.1f} s")
-        if self._callback is not None:
-            self._draw("")
-            evaluations = [evaluation_from(score) for score in scores]
-            self._callback(Report(epoch, words, seconds, loss, nearest, evaluations))
+        if self._callback is None:
+            return False
+        self._draw("")
+        evaluations = [evaluation_from(score) for score in scores]
+        is_running = True
+
+        def model() -> Model:
+            return Model(copy_model()) if is_running else _too_late()
+
+        try:
+            self._callback(Report(epoch, words, seconds, loss, nearest, evaluations, model))
+        except StopTraining:
+            return True
+        finally:
+            is_running = False
+        return False
 
     def stopped(self, text: str) -> None:
         self._stop_note = in_python_terms(text)

@@ -2,35 +2,48 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 import os
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from w2v import _core, _options
-from w2v._errors import UsageError
+from w2v._errors import UnknownWord, UsageError
 from w2v._listener import Listener
-from w2v._option_types import Options
 from w2v._results import Evaluation, Neighbours, NextItemScore, StrPath, evaluation_from
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors  # type: ignore[import-untyped]
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
     from typing_extensions import Unpack
 
+    from w2v._option_types import Options
+
+Word = str | int  # an id stands for its digits
 _TABLES = ("input", "output", "sum")  # as w2v::SaveOptions::Vectors
 
 
 class Model:
-    """Words and their vectors, from `train` or `load`. Immutable, so threads may share it."""
+    """Words and their vectors. Immutable, so threads may share it.
 
-    def __init__(self, core: _core.Model) -> None:
-        if not isinstance(core, _core.Model):
-            raise TypeError("a Model comes from w2v.train or w2v.load")
-        self._core = core
+    It comes from `train` or `load`, or is `Model(words, vectors)` with a row for each word.
+    """
+
+    def __init__(
+        self, words: Iterable[Word] | _core.Model, vectors: ArrayLike | None = None
+    ) -> None:
+        if isinstance(words, _core.Model):
+            self._core = words
+        elif vectors is None:
+            raise TypeError("a Model comes from w2v.train, w2v.load or Model(words, vectors)")
+        else:
+            self._core = _core.Model.from_vectors(_words(words), _matrix(vectors))
 
     @cached_property
     def words(self) -> list[str]:
@@ -74,27 +87,83 @@ class Model:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self._core.has(_word(word))
+        return _is_word(word) and self._core.has(_word(word))
 
-    def __getitem__(self, words: str | Iterable[str]) -> NDArray[np.float32]:
+    def __getitem__(self, words: Word | Iterable[Word]) -> NDArray[np.float32]:
         """A word's vector, or a row for each of several. With subwords, any word may have one."""
-        if not isinstance(words, str):
+        if not _is_word(words):
             rows = [self[word] for word in _words(words)]
             return np.array(rows, np.float32).reshape(len(rows), self.dim)
         if self.has_subwords and words not in self:
             return np.array(self._core.vector_for(_word(words)), np.float32)
-        vector: NDArray[np.float32] = self.vectors[self.index(words)]
+        vector: NDArray[np.float32] = self.vectors[self.index(_word(words))]
         return vector
 
     def __repr__(self) -> str:
         return f"<w2v.Model: {len(self):,} words, dim {self.dim}>"
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a Model cannot be pickled; use model.save('NAME.w2v') and w2v.load")
+    def __reduce__(self) -> tuple[Any, ...]:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(Path(folder, "model.w2v"))
+            return _from_bytes, (Path(folder, "model.w2v").read_bytes(),)
 
-    def index(self, word: str) -> int:
+    def index(self, word: Word) -> int:
         """The word's row. Raises UnknownWord, a KeyError, with the closest spellings."""
         return self._core.index(_word(word))
+
+    def without(self, words: Word | Iterable[Word]) -> Model:
+        """A copy that lacks these words. Any that it already lacks are passed over."""
+        return Model(self._core.without(_words(words)))
+
+    def similarity(self, a: Word | ArrayLike, b: Word | ArrayLike) -> float:
+        """The cosine between two words or vectors."""
+        return float(_unit(self._vector(a)) @ _unit(self._vector(b)))
+
+    def mean_vector(self, tokens: Iterable[Word], *, normalize: bool = True) -> NDArray[np.float32]:
+        """The mean of the tokens' vectors, each of length 1 unless `normalize` is False.
+
+        Phrases are joined first. Tokens with no vector are left out; with none left it is zeros.
+        """
+        if isinstance(tokens, str):
+            raise TypeError("mean_vector takes a list of tokens, such as sentence.split()")
+        rows = []
+        for token in self._core.join_phrases(_words(tokens)):
+            if token in self or self.has_subwords:
+                with contextlib.suppress(UnknownWord):
+                    rows.append(_unit(self[token]) if normalize else self[token])
+        mean: NDArray[np.float32] = np.mean(rows or [np.zeros(self.dim)], axis=0, dtype=np.float32)
+        return mean
+
+    def neighbours(
+        self,
+        queries: Iterable[Word] | ArrayLike | None = None,
+        k: int = 10,
+        *,
+        among: Iterable[Word] | None = None,
+        against: Literal["input", "output"] = "input",
+        device: str = "auto",
+        threads: int = 0,
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """The rows of the `k` nearest to each query, best first, and their cosines. It is exact.
+
+        `queries` are words, a matrix of vectors, or by default all words. A word is never its own
+        neighbour. `among` are the only words to search; there may be fewer than `k`.
+        """
+        if queries is None:
+            matrix, own = self.vectors, np.arange(len(self))
+        elif _is_vectors(queries):
+            matrix, own = _matrix(np.atleast_2d(np.asarray(queries))), np.empty(0, np.int64)
+        else:
+            words = _words(queries)
+            matrix = self[words]
+            own = np.array([self.index(word) if word in self else -1 for word in words], np.int64)
+        rows = np.array([] if among is None else [self.index(w) for w in _words(among)], np.int64)
+        if among is not None and len(rows) == 0:
+            raise UsageError("among has no word")
+        settings = _options.parse({"device": device, "threads": threads})
+        model = self._searching(against)
+        with Listener() as listener:
+            return model.neighbours(matrix, _count("k", k), rows, own, settings, listener)
 
     def join_phrases(self, words: Iterable[str]) -> list[str]:
         """A line of tokens as training saw it: ["new", "york"] may become ["new_york"]."""
@@ -102,17 +171,27 @@ class Model:
 
     def most_similar(
         self,
-        words: str | Iterable[str],
+        words: Word | Iterable[Word] | ArrayLike,
         k: int = 10,
         *,
-        minus: str | Iterable[str] = (),
+        minus: Word | Iterable[Word] = (),
         against: Literal["input", "output"] = "input",
     ) -> Neighbours:
-        """The `k` words nearest to a word, or to a sum of unit vectors, as (word, cosine).
+        """The `k` words nearest to a word or a vector, or to a sum of them, as (word, cosine).
 
         `against="output"` finds what goes together with it, rather than what is like it.
         """
-        return self._searching(against).most_similar(_words(words), _words(minus), _count("k", k))
+        plus, less = _terms(words), _terms(minus)
+        if not any(map(_is_vectors, plus + less)):
+            return self._searching(against).most_similar(_words(plus), _words(less), _count("k", k))
+        total = np.zeros(self.dim, np.float32)
+        for sign, terms in [(1, plus), (-1, less)]:
+            for term in terms:
+                total += sign * _unit(self._vector(term))
+        own = {self.index(term) for term in plus + less if term in self}
+        rows, cosines = self.neighbours(total, _count("k", k) + len(own), against=against)
+        found = zip(rows[0].tolist(), cosines[0].tolist(), strict=True)
+        return [(self.words[row], cosine) for row, cosine in found if row not in own][:k]
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> Neighbours:
         """`a` is to `b` as `c` is to what? The best `k` answers, as (word, cosine)."""
@@ -196,6 +275,14 @@ class Model:
             result.expandos["count"] = self.counts.astype("int64")
         return result
 
+    def _vector(self, term: Any) -> NDArray[np.float32]:
+        if not _is_vectors(term):
+            return self[_word(term)]
+        vector = np.asarray(term, np.float32)
+        if vector.shape != (self.dim,):
+            raise UsageError(f"a vector of this model has shape ({self.dim},), not {vector.shape}")
+        return vector
+
     def _searching(self, table: str) -> _core.Model:
         if table not in ("input", "output"):
             raise UsageError(f"against must be input or output, not {table!r}")
@@ -215,9 +302,62 @@ def load(
         return Model(_core.load(path, format, bool(verify), encoding or "", listener))
 
 
+def align(new: Model, old: Model, words: Iterable[Word] | None = None) -> Model:
+    """`new`, rotated so that its vectors lie as near as they can to those of `old`.
+
+    It is fitted on `words`, by default all that both have. Cosines within `new` do not change.
+    """
+    if new.dim != old.dim:
+        raise UsageError(f"the models have dims {new.dim} and {old.dim}, which must be equal")
+    shared = [word for word in new.words if word in old] if words is None else _words(words)
+    if not shared:
+        raise UsageError("the models have no word in common")
+    left, _, right = np.linalg.svd(_unit(new[shared]).T @ _unit(old[shared]).astype(np.float64))
+    return Model(new._core.rotated(_matrix(left @ right)))
+
+
+def _from_bytes(content: bytes) -> Model:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "model.w2v").write_bytes(content)
+        return load(Path(folder, "model.w2v"))
+
+
+def _matrix(values: ArrayLike) -> NDArray[np.float32]:
+    matrix = np.ascontiguousarray(values, np.float32)
+    if matrix.ndim != 2:
+        raise UsageError(f"vectors are a matrix with a row for each, not of shape {matrix.shape}")
+    return matrix
+
+
+def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    units: NDArray[np.float32] = vectors / np.where(lengths > 0, lengths, np.float32(1))
+    return units
+
+
+def _is_word(item: object) -> bool:
+    return isinstance(item, str | int | np.integer) and not isinstance(item, bool)
+
+
+def _is_vectors(item: Any) -> bool:
+    """A vector or a matrix has floats, where a list of ids has integers."""
+    if isinstance(item, list | tuple):
+        return len(item) > 0 and (isinstance(item[0], float) or _is_vectors(item[0]))
+    return hasattr(item, "__array__") and np.asarray(item).dtype.kind == "f"
+
+
+def _terms(query: Any) -> list[Any]:
+    """The words and the vectors in it."""
+    if isinstance(query, str | bytes) or not isinstance(query, Iterable):
+        return [query]
+    terms = list(query)
+    return [terms] if terms and isinstance(terms[0], float | np.floating) else terms
+
+
 def _word(word: object) -> str:
-    if not isinstance(word, str):
-        raise TypeError(f"a word is a string, not {type(word).__name__}")
+    if not _is_word(word):
+        raise TypeError(f"a word is a string or an integer, not {type(word).__name__}")
+    word = str(word)
     return word if word.isascii() else word.encode(errors="backslashreplace").decode()  # surrogates
 
 

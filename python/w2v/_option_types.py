@@ -2,6 +2,7 @@
 from collections.abc import Iterable
 from typing import Literal, TypedDict
 
+from w2v._model import Model
 from w2v._results import StrPath
 
 
@@ -34,7 +35,7 @@ class Options(TypedDict, total=False):
     checkpoint_every: float | str | None
     resume: bool | None
     force: bool | None
-    init: StrPath | None
+    init: "StrPath | Model | None"
     min_lr: float | None
     deterministic: bool | None
     carry_counts: bool | None

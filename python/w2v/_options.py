@@ -41,7 +41,7 @@ GENSIM_NAMES = {
 
 
 def check_names(names: Iterable[str]) -> None:
-    known = [*_KINDS, "preset", "callback", "progress"]
+    known = [*_KINDS, "preset", "callback", "progress", "padding"]
     for name in names:
         if name in known:
             continue
@@ -68,7 +68,10 @@ def parse(keywords: Mapping[str, object]) -> _core.Options:
     options = _core.Options() if preset is None else _core.Options.preset(str(preset))
     for name, value in given.items():
         for text in _texts(name, value):
-            options.set(name.replace("_", "-"), text)
+            if name == "watch" and not isinstance(value, str | bytes):
+                options.watch(text)  # whole, though it may have a comma
+            else:
+                options.set(name.replace("_", "-"), text)
     return options
 
 

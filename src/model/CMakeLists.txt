@@ -1,6 +1,7 @@
 w2v_component(model
   SOURCES
     convert.cpp
+    derive.cpp
     formats/arrays.cpp
     formats/comma_separated.cpp
     formats/detect.cpp

@@ -13,6 +13,9 @@ namespace w2v {
 class HuffmanTree {
  public:
   explicit HuffmanTree(std::span<const std::uint64_t> counts);
+  /// As `HuffmanPaths` has them.
+  HuffmanTree(std::vector<std::uint64_t> starts, std::vector<std::uint32_t> turns)
+      : starts_(std::move(starts)), turns_(std::move(turns)) {}
 
   HuffmanPaths paths() const { return {starts_.data(), turns_.data()}; }
   std::span<const std::uint32_t> path(std::size_t word) const {

@@ -1,7 +1,6 @@
 #include "sgd/job.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "sgd/batch.hpp"
 
@@ -19,7 +18,7 @@ Job::Job(std::span<const std::uint64_t> counts, const Options& options,
     : subsampling(counts, options.sample),
       objective(counts, subsampling, options,
                 contexts.value_or(Objective::contexts_in_prose(options)), std::move(ngrams)),
-      kept_share(subsampling.kept_tokens / std::accumulate(counts.begin(), counts.end(), 0.0)),
+      kept_share(subsampling.kept_tokens / subsampling.tokens),
       epochs(options.epochs),
       learning_rate(options.lr),
       ranks(rank_count) {}
@@ -27,6 +26,14 @@ Job::Job(std::span<const std::uint64_t> counts, const Options& options,
 Job::Job(const CorpusData& corpus, const Options& options, unsigned rank_count)
     : Job(corpus.counts, options, measure_contexts(corpus, options), rank_count,
           ngrams_of(corpus, options)) {}
+
+Job::Job(Subsampling kept, Objective optimized, const Options& options)
+    : subsampling(std::move(kept)),
+      objective(std::move(optimized)),
+      kept_share(subsampling.kept_tokens / subsampling.tokens),
+      epochs(options.epochs),
+      learning_rate(options.lr),
+      ranks(1) {}
 
 std::uint64_t Job::steps_within(double seconds, std::uint64_t most) const {
   constexpr double slow_core = 1e10;  // operations a second
@@ -39,10 +46,14 @@ std::uint64_t Job::batch_steps() const {
 }
 
 std::optional<double> measure_contexts(const CorpusData& corpus, const Options& options) {
+  return measure_contexts(*corpus.encoded, Subsampling(corpus.counts, options.sample), options);
+}
+
+std::optional<double> measure_contexts(const EncodedCorpus& corpus, const Subsampling& subsampling,
+                                       const Options& options) {
   constexpr std::uint64_t sampled_blocks = 256;
-  const Subsampling subsampling(corpus.counts, options.sample);
-  const Schedule schedule(corpus.encoded->blocks(), options);
-  BatchBuilder builder(*corpus.encoded, subsampling, schedule);
+  const Schedule schedule(corpus.blocks(), options);
+  BatchBuilder builder(corpus, subsampling, schedule);
   const BatchView batch = builder.build(0, std::min(schedule.steps_per_epoch(), sampled_blocks));
   double tokens = 0;
   double contexts = 0;

@@ -14,6 +14,7 @@ struct Job {
       std::optional<double> contexts = {}, unsigned rank_count = 1,
       std::shared_ptr<const NgramRows> ngrams = {});
   Job(const CorpusData& corpus, const Options& options, unsigned rank_count = 1);
+  Job(Subsampling kept, Objective optimized, const Options& options);
 
   /// This process's part of an epoch's trained tokens.
   double own_tokens() const { return subsampling.kept_tokens / ranks; }
@@ -38,5 +39,7 @@ std::shared_ptr<const NgramRows> ngrams_of(const CorpusData& corpus, const Optio
 /// The mean number of contexts that a token has, in a sample of the corpus. Where lines are short
 /// it is far below what the window allows. Nothing if the sample has no pair.
 std::optional<double> measure_contexts(const CorpusData& corpus, const Options& options);
+std::optional<double> measure_contexts(const EncodedCorpus& corpus, const Subsampling& subsampling,
+                                       const Options& options);
 
 }  // namespace w2v

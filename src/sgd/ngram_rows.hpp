@@ -1,6 +1,7 @@
 // The n-grams of a vocabulary, as rows of a table.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace w2v {
 struct NgramRows {
   static NgramRows of(std::span<const std::string> words, std::span<const std::uint64_t> counts,
                       NgramRule rule);
+  /// The same, where something else knows the buckets of each word.
+  static NgramRows of(std::span<const std::uint64_t> counts, NgramRule rule,
+                      const std::function<std::vector<std::uint32_t>(std::size_t)>& buckets_of);
 
   std::span<const std::uint32_t> of_word(std::size_t word) const {
     return {rows.data() + starts[word], rows.data() + starts[word + 1]};

@@ -9,7 +9,7 @@ namespace w2v {
 
 Objective::Objective(std::span<const std::uint64_t> counts, const Subsampling& subsampling,
                      const Options& options, double contexts,
-                     std::shared_ptr<const NgramRows> ngrams)
+                     std::shared_ptr<const NgramRows> ngrams, std::optional<HuffmanTree> tree)
     : rule_(rule_for(options, contexts)),
       shapes_{static_cast<std::uint32_t>(counts.size()), static_cast<std::uint32_t>(counts.size()),
               rule_.dim, std::move(ngrams), rule_.has_tree()},
@@ -17,7 +17,7 @@ Objective::Objective(std::span<const std::uint64_t> counts, const Subsampling& s
       token_shares_(subsampling.shares),
       contexts_(contexts) {
   if (!rule_.has_tree()) return;
-  tree_.emplace(counts);
+  tree_ = tree ? std::move(tree) : HuffmanTree(counts);
   node_shares_.resize(counts.size());
   for (std::uint32_t word = 0; word < counts.size(); ++word) {
     visit_outputs(word, [&](std::uint32_t row) { node_shares_[row] += token_shares_[word]; });

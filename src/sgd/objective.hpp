@@ -21,9 +21,11 @@ struct PerTable {
 /// Skip-gram or CBOW, with negative sampling or hierarchical softmax, and perhaps with subwords.
 class Objective {
  public:
-  /// `contexts` is the mean number that a token has: see `measure_contexts`.
+  /// `contexts` is the mean number that a token has: see `measure_contexts`. A tree is made
+  /// from the counts, if one is needed and none is given.
   Objective(std::span<const std::uint64_t> counts, const Subsampling& subsampling,
-            const Options& options, double contexts, std::shared_ptr<const NgramRows> ngrams);
+            const Options& options, double contexts, std::shared_ptr<const NgramRows> ngrams,
+            std::optional<HuffmanTree> tree = {});
   /// For a self-test: this rule, on a few words that are equally common.
   Objective(const Rule& rule, std::uint32_t words);
 

@@ -20,7 +20,7 @@ std::vector<float> to_shares(const std::vector<double>& weights, double total) {
 
 Subsampling::Subsampling(std::span<const std::uint64_t> counts, double sample)
     : keep_thresholds(counts.size()) {
-  const double tokens = std::accumulate(counts.begin(), counts.end(), 0.0);
+  tokens = std::accumulate(counts.begin(), counts.end(), 0.0);
   std::vector<double> kept(counts.size());
   for (std::size_t word = 0; word < counts.size(); ++word) {
     if (counts[word] == 0) continue;
@@ -30,6 +30,17 @@ Subsampling::Subsampling(std::span<const std::uint64_t> counts, double sample)
     keep_thresholds[word] = to_threshold(keep);
     kept[word] = keep * count;
   }
+  kept_tokens = std::accumulate(kept.begin(), kept.end(), 0.0);
+  shares = to_shares(kept, kept_tokens);
+}
+
+Subsampling::Subsampling(std::span<const std::uint64_t> counts,
+                         std::span<const std::uint32_t> thresholds)
+    : keep_thresholds(thresholds.begin(), thresholds.end()),
+      tokens(std::accumulate(counts.begin(), counts.end(), 0.0)) {
+  std::vector<double> kept(counts.size());
+  for (std::size_t word = 0; word < counts.size(); ++word)
+    kept[word] = (thresholds[word] + 1.0) * 0x1p-32 * counts[word];
   kept_tokens = std::accumulate(kept.begin(), kept.end(), 0.0);
   shares = to_shares(kept, kept_tokens);
 }

@@ -11,11 +11,13 @@ namespace w2v {
 /// Thins out the words that are more than `sample` of the corpus.
 struct Subsampling {
   Subsampling(std::span<const std::uint64_t> counts, double sample);
+  Subsampling(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> thresholds);
 
   /// A token is kept if a 32-bit draw is at most its word's entry.
   std::vector<std::uint32_t> keep_thresholds;
   std::vector<float> shares;  ///< Each word's share of the kept tokens.
   double kept_tokens = 0;     ///< Expected in one epoch.
+  double tokens = 0;          ///< Before subsampling.
 };
 
 /// Words in proportion to a power of their counts. A word whose count is zero is never drawn.

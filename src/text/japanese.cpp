@@ -4,8 +4,9 @@
 #include <mecab.h>
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
+#include "base/os/system.hpp"
 #include "text/unicode.hpp"
 #include "text/words.hpp"
 #include "w2v/error.hpp"
@@ -17,8 +18,8 @@ constexpr std::string_view full_stop = "。";
 /// In bytes. MeCab's time is quadratic in a run of one kind of character.
 constexpr std::size_t longest_sentence = 4096;
 constexpr std::string_view dictionary_advice =
-    "install one with `sudo apt-get install mecab-ipadic-utf8`, or name its folder with "
-    "--dictionary";
+    "install one with `sudo apt-get install mecab-ipadic-utf8` or, if pip installed w2v, with "
+    "`pip install ipadic`, or name its folder with --dictionary";
 
 std::size_t first_sentence_size(std::string_view text) {
   const std::string_view most = text.substr(0, longest_sentence);
@@ -41,12 +42,28 @@ std::string_view lemma_among(std::string_view features) {
   return features.substr(0, features.find(','));
 }
 
+/// Either may be empty, for MeCab's default. Null if there is no dictionary there.
+std::shared_ptr<MeCab::Model> open_dictionary(const std::string& settings,
+                                              const std::filesystem::path& folder) {
+  std::vector<std::string> words{"w2v"};
+  if (!settings.empty()) words.push_back("--rcfile=" + settings);
+  if (!folder.empty()) words.push_back("--dicdir=" + folder.string());
+  std::vector<char*> arguments(words.size());
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  return {MeCab::createModel(static_cast<int>(words.size()), arguments.data()), MeCab::deleteModel};
+}
+
 }  // namespace
 
 JapaneseDictionary::JapaneseDictionary(const std::filesystem::path& folder) {
-  std::array<std::string, 3> words{"w2v", "--rcfile=/dev/null", "--dicdir=" + folder.string()};
-  std::array arguments{words[0].data(), words[1].data(), words[2].data()};
-  model_.reset(MeCab::createModel(folder.empty() ? 1 : 3, arguments.data()), MeCab::deleteModel);
+  if (!folder.empty()) {
+    model_ = open_dictionary("/dev/null", folder);
+  } else {
+    // A copy of MeCab that comes with w2v looks for its settings where it was built.
+    model_ = open_dictionary({}, {});
+    if (!model_) model_ = open_dictionary("/etc/mecabrc", {});
+    if (!model_) model_ = open_dictionary("/dev/null", python_packages() / "ipadic/dicdir");
+  }
   if (!model_) {
     throw Error(fmt::format("--tokenize ja needs a MeCab dictionary, and there is none {}; {}",
                             folder.empty() ? "on this machine" : "in " + folder.string(),

@@ -1,5 +1,6 @@
 w2v_component(train
   SOURCES
+    arrays.cpp
     checkpointer.cpp
     executor.cpp
     host_memory.cpp

@@ -40,8 +40,9 @@ Model Trainer::run() && {
   } catch (const DeviceError& error) {
     throw Error(fmt::format("the GPU failed: {}. {}", error.what(), how_to_go_on()));
   }
-  warn_if_useless(corpus_, options_, job_.objective, weights_->word_vectors(), final_loss_,
-                  observer_);
+  if (!is_finished_)
+    warn_if_useless(corpus_, options_, job_.objective, weights_->word_vectors(), final_loss_,
+                    observer_);
   Metadata record = metadata();
   backend_.reset();
   weights_->pack();
@@ -55,7 +56,7 @@ void Trainer::train_all() {
   }
   report();
   clock_ = {};
-  while (step_ < schedule_.steps()) {
+  while (step_ < schedule_.steps() && !is_finished_) {
     const std::uint64_t goal = next_report_step();
     train_until(goal);
     const bool stopping = step_ < schedule_.steps() && observer_.stop_requested();
@@ -72,7 +73,7 @@ void Trainer::train_all() {
                       checkpointer_.enabled() ? " Saved " + checkpointer_.path() + "." : ""));
     }
   }
-  if (start_.step == 0 && !has_pairs_) {
+  if (start_.step == 0 && !has_pairs_ && !is_finished_) {
     throw Error(
         "nothing was trained: no line has two tokens left after --min-count and "
         "--sample; put each sequence on one line, or try --min-count 1 --sample 0");
@@ -136,7 +137,12 @@ void Trainer::report() {
   if (weights_->shapes.ngrams) read_weights();
   report.scores = scores();
   report.watched = watch_list_.neighbours(*backend_);
+  report.model = [this] {
+    read_weights();
+    return start_.warm_start.whole(weights_, metadata()).without({});
+  };
   observer_.report(report);
+  is_finished_ = observer_.finish_requested();
 }
 
 std::vector<Evaluation> Trainer::scores() {
@@ -188,6 +194,7 @@ TrainContext Trainer::context() const {
 Metadata Trainer::metadata() const {
   Metadata record = start_.metadata;
   record["blocks-done"] = std::to_string(step_);
+  if (is_finished_) record["blocks-total"] = record["blocks-done"];
   record["words-trained"] = std::to_string(words(step_));
   record["device"] = backend_->name();
   return record;

@@ -56,6 +56,7 @@ class Trainer {
   LossSum loss_;        // since the last report
   LossSum final_loss_;  // of the reports that end in the last epoch
   bool has_pairs_ = false;
+  bool is_finished_ = false;  // early, as the observer asked
   Stopwatch clock_;
 };
 

@@ -1,6 +1,5 @@
 import gc
 import json
-import pickle
 import sys
 from pathlib import Path
 
@@ -105,16 +104,15 @@ def test_to_gensim_without_gensim(model, monkeypatch):
         (lambda model: model.most_similar("zzzzz"), w2v.UnknownWord, "zzzzz"),
         (lambda model: model.most_similar("king", k=0), ValueError, "k must be 1 or more"),
         (lambda model: model.most_similar([]), ValueError, "at least one word"),
-        (lambda model: model[0], TypeError, "a word is a string"),
+        (lambda model: model[0.5], TypeError, "a word is a string"),
         (lambda model: model.save("m.doc"), ValueError, "cannot tell a format"),
         (lambda model: model.save("m", format="doc"), ValueError, "word2vec-bin"),
         (lambda model: model.save("m.bin", vectors="both"), ValueError, "input, output or sum"),
         (lambda model: model.save("nowhere/m.bin"), w2v.Error, "nowhere"),
         (lambda model: model.evaluate("missing"), FileNotFoundError, "missing"),
         (lambda model: w2v.load("missing"), FileNotFoundError, "missing"),
-        (lambda model: w2v.load("text8.zip"), w2v.Error, "zip archive"),
+        (lambda model: w2v.load("text8.zip"), w2v.Error, "^text8 in text8.zip: .* give a model"),
         (lambda model: w2v.Model("m.w2v"), TypeError, "w2v.load"),
-        (pickle.dumps, TypeError, "model.save"),
     ],
 )
 def test_errors(model, call, error, message):

@@ -85,7 +85,7 @@ def test_many_batches_and_a_generator_that_reuses_its_list(sentences):
         (["flat", "tokens"], FileNotFoundError, "list of tokens"),
         ([["a", "b"], "c d"], TypeError, "sentence 2 .* str"),
         ([["a", "b"], None], TypeError, "sentence 2 .*NoneType"),
-        ([["a", 1]], TypeError, "token of type int"),
+        ([["a", 1.5]], TypeError, "token of type float"),
         (["corpus.txt", ["a"]], TypeError, "mixes"),
         (7, TypeError, "not int"),
         ([], ValueError, "empty"),

@@ -1,5 +1,7 @@
 #include "backends/cuda/platform.hpp"
 
+#include <array>
+
 namespace w2v {
 
 BuildInfo build_info() {
@@ -13,9 +15,12 @@ NvidiaSystem cuda::nvidia_system() {
 void* cuda::cublas_function(const char* name) {
   const std::string version = W2V_CUDA_VERSION;
   const std::string library = "libcublas.so." + version.substr(0, version.find('.'));
-  // The toolkit's own folder is often not on the loader's path.
-  void* function = library_symbol(library, name);
-  return function != nullptr ? function : library_symbol(W2V_CUDA_LIBRARY_DIR "/" + library, name);
+  // The toolkit's own folder is often not on the loader's path, and pip's never is.
+  const std::filesystem::path pip = python_packages() / "nvidia/cublas/lib";
+  for (const auto& folder : std::array<std::filesystem::path, 3>{"", W2V_CUDA_LIBRARY_DIR, pip}) {
+    if (void* function = library_symbol(folder / library, name)) return function;
+  }
+  return nullptr;
 }
 
 }  // namespace w2v

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -62,6 +63,18 @@ std::vector<std::filesystem::path> cgroup_folders(const std::filesystem::path& r
     folders.push_back(mount);
   }
   return folders;
+}
+
+std::filesystem::path python_packages() {
+  Dl_info unused;
+  link_map* object = nullptr;
+  ::dladdr1(reinterpret_cast<void*>(&python_packages), &unused, reinterpret_cast<void**>(&object),
+            RTLD_DL_LINKMAP);
+  const bool is_library = object != nullptr && *object->l_name != '\0';
+  std::error_code ignored;
+  return std::filesystem::canonical(is_library ? object->l_name : "/proc/self/exe", ignored)
+      .parent_path()
+      .parent_path();
 }
 
 void* library_symbol(const std::string& library, const char* symbol) {

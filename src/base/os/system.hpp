@@ -18,6 +18,9 @@ std::string field_of(const std::filesystem::path& path, std::string_view key);
 /// for "/".
 std::vector<std::filesystem::path> cgroup_folders(const std::filesystem::path& root);
 
+/// Where pip puts packages, if it installed this code: the parent of the folder that holds it.
+std::filesystem::path python_packages();
+
 /// A symbol of a shared library, which stays loaded. Null if either is missing.
 void* library_symbol(const std::string& library, const char* symbol);
 

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <numeric>
-#include <ranges>
 
 #include "base/quoting.hpp"
 #include "corpus/counter.hpp"
@@ -136,7 +135,8 @@ std::vector<std::uint64_t> count_visits(const Walker& walker, Reading& reading) 
 std::vector<std::uint32_t> rows_of_nodes(const EdgeList& list, std::uint32_t nodes,
                                          const CorpusData& corpus) {
   std::vector<std::uint32_t> rows(nodes, corpus.options.unk ? 0 : Walks::no_row);
-  const auto all = std::views::iota(0U, nodes);
+  std::vector<std::uint32_t> all(nodes);
+  std::iota(all.begin(), all.end(), 0U);
   for (std::uint32_t row = corpus.options.unk ? 1 : 0; row < corpus.words.size(); ++row) {
     rows[*std::ranges::partition_point(
         all, [&](std::uint32_t node) { return list.name(node) < corpus.words[row]; })] = row;

@@ -189,12 +189,12 @@ NpzParts split_npz(std::span<const Source> members) {
     names.push_back(member.member);
     if (!member.bytes.starts_with(npy_signature)) {
       lists.push_back(&member);
-    } else if (const NpyHeader header(member); header.shape().size() == 2) {
-      matrices.push_back(&member);
-    } else if (header.shape().size() == 1 &&
-               (members.size() == 2 || header.type().find_first_of("USO") == 1)) {
-      lists.push_back(&member);
+      continue;
     }
+    const NpyHeader header(member);
+    const bool may_be_words = members.size() == 2 || header.type().find_first_of("USO") == 1;
+    if (header.shape().size() == 2) matrices.push_back(&member);
+    if (header.shape().size() == 1 && may_be_words) lists.push_back(&member);
   }
   if (matrices.size() != 1 || lists.size() != 1) {
     Source{members[0].path}.fail(

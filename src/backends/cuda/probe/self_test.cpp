@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint32_t test_words = 48;
 
 /// Rows of about unit length, so that steps are far larger than the tolerance.
-Weights test_weights(TableShapes shapes) {
+Weights test_weights(const TableShapes& shapes) {
   Weights weights(shapes);
   RandomSequence random(0, 0, w2v::Stream::weights);
   const float scale = 0x1p-30F / std::sqrt(static_cast<float>(shapes.dim));

@@ -1,0 +1,230 @@
+"""gensim's Word2Vec and FastText, trained by w2v.
+
+    from w2v.compat import Word2Vec  # was: from gensim.models import Word2Vec
+
+They are subclasses that replace only the counting and the training. So `.wv`, `save`, `load`,
+pickling and every query are gensim's own.
+"""
+
+from __future__ import annotations
+
+import itertools
+import logging
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v import _core, _options
+from w2v._listener import Listener
+
+try:
+    from gensim.models import fasttext, word2vec  # type: ignore[import-untyped]
+except ImportError as error:
+    raise ImportError("w2v.compat needs gensim; run: pip install 'w2v[gensim]'") from error
+
+__all__ = ["FastText", "Word2Vec"]
+
+_log = logging.getLogger("w2v")
+_LINE_END, _NO_ROW = -1, -2  # as w2v::detail::RowText has them
+_TOKENS_AT_ONCE = 1 << 20
+_Lists = tuple[NDArray[np.uint64], NDArray[np.uint32]]
+
+
+def _lists(rows: Sequence[Any]) -> _Lists:
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.uint64)
+    return starts, np.concatenate([*rows, np.empty(0, np.uint32)]).astype(np.uint32)
+
+
+class _Text:
+    """A corpus, as rows of a vocabulary."""
+
+    def __init__(self, sentences: Iterable[Sequence[object]], row_of: dict[object, int]) -> None:
+        self.rows = _core.row_text(len(row_of))
+        self.tokens = 0
+        self.sentences = 0
+        rows: list[int] = []
+        no_row = itertools.repeat(_NO_ROW)
+        for sentence in sentences:
+            rows += map(row_of.get, sentence, no_row)
+            rows.append(_LINE_END)
+            self.tokens += len(sentence)
+            self.sentences += 1
+            if len(rows) >= _TOKENS_AT_ONCE:
+                _core.add_rows(self.rows, np.fromiter(rows, np.int32, len(rows)))
+                rows.clear()
+        _core.add_rows(self.rows, np.fromiter(rows, np.int32, len(rows)))
+
+
+class _Run:
+    """What the epochs of one call of `train` share. It is no attribute, so it is never saved."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._text: _Text | None = None
+        self._buckets: _Lists | None = None
+        self._paths: _Lists | None = None
+
+    def train_epoch(self, sentences: Any, is_fixed: bool, epoch: int) -> tuple[int, int, int]:
+        """Returns the tokens that were trained, those that were read, and the number of jobs."""
+        model, wv = self._model, self._model.wv
+        _refuse_unsupported(model)
+        # Another iterable may give other sentences each time, as one of random walks does.
+        if self._text is None or not is_fixed:
+            self._text = _Text(sentences, wv.key_to_index)
+        inputs, ngrams = wv.vectors, np.empty((0, wv.vector_size), np.float32)
+        if isinstance(wv, fasttext.FastTextKeyedVectors):
+            inputs = wv.vectors_vocab
+            if wv.bucket > 0:
+                ngrams = wv.vectors_ngrams
+                self._buckets = self._buckets or _lists(wv.buckets_word)
+        outputs = {"ns": model.syn1neg} if model.negative else {}
+        if model.hs:
+            outputs["hs"] = model.syn1
+            self._paths = self._paths or self._read_paths()
+
+        trained = 0.0
+        for loss, output in outputs.items():
+            _check_writable(inputs, output, ngrams)
+            with Listener() as listener:
+                loss_sum, trained = _core.train_epoch(
+                    self._text.rows,
+                    wv.expandos["count"][: len(wv)].astype(np.uint64),
+                    wv.expandos["sample_int"][: len(wv)].astype(np.uint32),
+                    inputs,
+                    output,
+                    ngrams,
+                    self._buckets or _lists([]),
+                    self._paths or _lists([]),
+                    self._settings(loss),
+                    epoch,
+                    listener,
+                )
+            model.running_training_loss += loss_sum if model.compute_loss else 0
+        model._get_next_alpha(1, epoch)  # which notes how low it has been
+        _log.info("EPOCH %i: trained on %i raw words", epoch, self._text.tokens)
+        return round(trained), self._text.tokens, self._text.sentences
+
+    def _read_paths(self) -> _Lists:
+        wv = self._model.wv
+        starts, nodes = _lists(wv.expandos["point"][: len(wv)])
+        return starts, 2 * nodes + _lists(wv.expandos["code"][: len(wv)])[1]
+
+    def _settings(self, loss: str) -> _core.Options:
+        model = self._model
+        settings = {
+            "model": "skipgram" if model.sg else "cbow",
+            "loss": loss,
+            "dim": model.wv.vector_size,
+            "window": model.window,
+            "fixed_window": not model.shrink_windows,
+            "epochs": model.epochs,
+            "lr": max(model.alpha, model.min_alpha, 1e-9),
+            "min_lr": max(model.min_alpha, 0),
+            "seed": (int(model.seed or 0) + (model.train_count << 32)) % 2**64,
+            "threads": model.workers,
+            # With both losses, the tree's pass goes to the CPU whatever the device.
+            "device": "cpu" if loss == "hs" and model.negative else model.device,
+        }
+        if loss == "ns":
+            settings |= {"negative": model.negative, "ns_exponent": model.ns_exponent}
+        return _options.parse(settings)
+
+
+def _refuse_unsupported(model: Any) -> None:
+    if not model.sg and not model.cbow_mean:
+        raise NotImplementedError("w2v's CBOW takes the mean of a context; cbow_mean must be 1")
+    for name in ("vectors_lockf", "vectors_vocab_lockf", "vectors_ngrams_lockf"):
+        if np.any(getattr(model.wv, name, 1) != 1):
+            raise NotImplementedError(f"w2v cannot lock vectors; wv.{name} must be all ones")
+
+
+def _check_writable(*tables: NDArray[np.float32]) -> None:
+    if not all(
+        t.dtype == np.float32 and t.flags.writeable and t.flags.c_contiguous for t in tables
+    ):
+        raise ValueError("training needs writable float32 arrays; load the model without mmap='r'")
+
+
+def _warn_if_changed(name: str, value: object, usual: object) -> None:
+    if value != usual:
+        warnings.warn(f"{name} has no effect, since w2v divides its own work", stacklevel=3)
+
+
+class _Trained(word2vec.Word2Vec):  # type: ignore[misc]
+    """The methods that both classes replace."""
+
+    device = "auto"  # for a model that gensim saved
+
+    def __init__(self, *arguments: Any, device: str = "auto", **keywords: Any) -> None:
+        _options.parse({"device": device})
+        self.device = device
+        super().__init__(*arguments, **keywords)
+        _refuse_unsupported(self)
+        _warn_if_changed("batch_words", self.batch_words, word2vec.MAX_WORDS_IN_BATCH)
+
+    @classmethod
+    def load(cls, *arguments: Any, **keywords: Any) -> Any:
+        """As gensim's. A model that gensim saved is trained by w2v from now on."""
+        model = super().load(*arguments, **keywords)
+        ours = {word2vec.Word2Vec: Word2Vec, fasttext.FastText: FastText}
+        model.__class__ = ours.get(type(model), type(model))
+        return model
+
+    def train(self, *arguments: Any, **keywords: Any) -> Any:
+        """As gensim's."""
+        return super().train(*arguments, **keywords, run=_Run(self))
+
+    def _scan_vocab(self, sentences: Any, progress_per: int, trim_rule: Any) -> Any:
+        lines = iter(sentences)
+        first = list(itertools.islice(lines, 1))
+        lines = itertools.chain(first, lines)
+        # What gensim prunes depends on its order of counting, and it warns of plain strings.
+        if self.max_vocab_size or (first and isinstance(first[0], str)):
+            return super()._scan_vocab(lines, progress_per, trim_rule)
+        counts: Counter[object] = Counter()
+        tokens = sentence_count = 0
+        for sentence in lines:
+            counts.update(sentence)
+            tokens += len(sentence)
+            sentence_count += 1
+        self.raw_vocab = defaultdict(int, counts)
+        return tokens, sentence_count
+
+    def _train_epoch(
+        self,
+        data_iterable: Any,
+        cur_epoch: int,
+        total_examples: int | None,
+        total_words: int | None,
+        queue_factor: int,
+        report_delay: float,
+        callbacks: object,
+        run: _Run,
+    ) -> tuple[int, int, int]:
+        _warn_if_changed("queue_factor", queue_factor, 2)
+        _warn_if_changed("report_delay", report_delay, 1.0)
+        is_fixed = isinstance(data_iterable, list | tuple) and not callbacks
+        return run.train_epoch(data_iterable, is_fixed, cur_epoch)
+
+    def _train_epoch_corpusfile(
+        self,
+        corpus_file: str,
+        cur_epoch: int,
+        total_examples: int | None,
+        total_words: int | None,
+        callbacks: object,
+        run: _Run,
+    ) -> tuple[int, int, int]:
+        return run.train_epoch(word2vec.LineSentence(corpus_file), True, cur_epoch)
+
+
+class Word2Vec(_Trained):
+    """gensim's Word2Vec, and `device`: "auto", "cpu", "cuda" or "cuda:N"."""
+
+
+class FastText(_Trained, fasttext.FastText):  # type: ignore[misc]
+    """gensim's FastText, and `device`: "auto", "cpu", "cuda" or "cuda:N"."""

@@ -1,0 +1,82 @@
+"""w2v.compat, against gensim's own tests and against a script that was written for gensim."""
+
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+gensim = pytest.importorskip("gensim")
+from w2v.compat import FastText, Word2Vec  # noqa: E402
+
+SCRIPT = """
+from gensim.models import Phrases, Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+
+class Watch(CallbackAny2Vec):
+    def __init__(self):
+        self.kings, self.losses = [], []
+
+    def on_epoch_end(self, model):
+        self.kings.append(model.wv["king"].copy())
+        self.losses.append(model.get_latest_training_loss())
+        model.save("during")
+
+lines = [*sentences, *[["new", "york", "a0"]] * 50]
+phrases, watch = Phrases(lines, threshold=2), Watch()
+model = Word2Vec(phrases[lines], vector_size=20, sample=0, compute_loss=True, callbacks=[watch])
+more = [["king", "prince", "queen"]] * 300
+model.build_vocab(more, update=True)
+model.train(more, total_examples=len(more), epochs=model.epochs)
+nearest = [word for word, _ in model.wv.most_similar("b0", topn=5)]
+"""
+
+
+def test_a_script_needs_only_its_import_changed(sentences):
+    script = SCRIPT.replace("Phrases, Word2Vec", "Phrases\nfrom w2v.compat import Word2Vec")
+    exec(script, names := {"sentences": sentences})
+    model, watch = names["model"], names["watch"]
+    assert isinstance(model, Word2Vec) and isinstance(model, gensim.models.Word2Vec)
+    assert sorted(names["nearest"]) == ["b1", "b2", "b3", "b4", "b5"]
+    assert "new_york" in model.wv and model.wv.similarity("prince", "king") > 0.5
+    assert len({king.tobytes() for king in watch.kings}) == 5
+    assert watch.losses == sorted(watch.losses) and watch.losses[0] > 0
+    assert np.array_equal(Word2Vec.load("during").wv["king"], watch.kings[-1])
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).wv.vectors, model.wv.vectors)
+
+
+def test_the_tree_is_gensims(sentences):
+    """Its own scoring reads our nodes by its codes."""
+    model = Word2Vec(sentences, vector_size=16, hs=1, negative=0, sample=0)
+    topical, mixed = model.score([["a0", "a1", "a2"], ["a0", "b1", "c2"]], 2)
+    assert topical > 3 * np.log(1 / 12) and mixed < 3 * np.log(1 / 72)
+
+
+def test_integer_tokens_and_unseen_words(sentences):
+    model = Word2Vec([[1, 2, 3], [4, 5, 6]] * 500, vector_size=8, sample=0, sg=1)
+    assert model.wv.most_similar(2, topn=1)[0][0] in (1, 3)
+    model = FastText(sentences, vector_size=16, bucket=5000, sample=0)
+    assert model.wv.most_similar("kingly", topn=1)[0][0] in ("king", "queen", "man", "woman")
+
+
+def test_what_cannot_be_honoured_is_not_ignored(sentences):
+    with pytest.raises(NotImplementedError, match="cbow_mean"):
+        Word2Vec(cbow_mean=0)
+    with pytest.raises(ValueError, match="device"):
+        Word2Vec(device="tpu")
+    with pytest.warns(UserWarning, match="batch_words"):
+        model = Word2Vec(sentences, epochs=1, batch_words=5)
+    model.wv.vectors_lockf = np.zeros(1, np.float32)
+    with pytest.raises(NotImplementedError, match="lock"):
+        model.train(sentences, total_examples=1, epochs=1)
+
+
+def test_gensims_own_tests():
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "gensim_with_ours", "--pyargs"]
+    command += ["gensim.test.test_word2vec", "gensim.test.test_fasttext", "-p", "no:cacheprovider"]
+    done = subprocess.run(
+        command, cwd=Path(__file__).parent, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout[-5000:]

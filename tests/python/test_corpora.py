@@ -1,0 +1,61 @@
+"""Corpora that are in memory. Each form must count as the plain lists do."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import w2v
+
+IDS = [[7, 8, 7], [9, 7, 0]]
+TEXTS = ["7 8 7", "9 7 0"]
+COUNTS = {"7": 3, "0": 1, "8": 1, "9": 1}
+EVENTS = {"user": [2, 1, 1, 2, 1, 2], "item": [7, 7, 8, 9, 7, 0], "at": [2, 1, 2, 1, 3, 3]}
+FORMS = {
+    "lists": (IDS, {}),
+    "a matrix": (np.array(IDS, np.uint16), {}),
+    "a padded matrix": (np.array([[7, 8, 7, -1], [9, -1, 7, 0]]), {"padding": -1}),
+    "arrays": ([np.array(line, np.uint64) for line in IDS], {}),
+    "pandas lists": (pd.Series(IDS), {}),
+    "pandas texts": (pd.Series(TEXTS), {}),
+    "a pandas table": (pd.DataFrame({"id": ["x", 2], "body": TEXTS}), {"field": "body"}),
+    "Polars lists": (pl.Series([text.split() for text in TEXTS]), {}),
+    "Polars texts": (pl.DataFrame({"body": TEXTS}), {"field": "body"}),
+    "Arrow lists": (pa.chunked_array([[IDS[0], None], [[9, None, 7, 0]]]), {}),
+    "an Arrow table": (pa.table({"ids": IDS}), {"field": "ids"}),
+    "dicts of texts": ([{"id": 1, "body": text} for text in TEXTS], {"field": "body"}),
+    "dicts of lists": ([{"ids": line} for line in IDS], {"field": "ids"}),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_lines_in_any_form(form):
+    corpus, options = FORMS[form]
+    assert list(w2v.vocab(corpus, min_count=1, **options).items()) == list(COUNTS.items())
+    settings = {"min_count": 1, "sample": 0, "dim": 4, "threads": 1, "device": "cpu", "epochs": 300}
+    expected = w2v.train([text.split() for text in TEXTS], **settings)
+    assert np.array_equal(w2v.train(corpus, **settings, **options).vectors, expected.vectors)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [pd.DataFrame(EVENTS), pl.DataFrame(EVENTS), pa.table(EVENTS), pa.table(EVENTS).to_pylist()],
+)
+def test_events_in_any_table(table):
+    assert w2v.vocab(table, session="user", item="item", time="at", min_count=1) == COUNTS
+
+
+def test_the_times_of_a_data_frame_cut_sessions():
+    times = pd.to_datetime(["2024-01-01 09:00", "2024-01-01 09:10", "2024-01-02 09:00"], utc=True)
+    table = pd.DataFrame({"user": 1, "item": pd.Categorical(list("abc")), "at": times})
+    with pytest.warns(UserWarning, match="only one event"):
+        w2v.vocab(table, session="user", item="item", time="at", gap="5m", min_count=1)
+
+
+@pytest.mark.parametrize(
+    "corpus", [[{"id": 1, "text": "a b"}], pd.DataFrame({"id": [1], "text": "a"})]
+)
+def test_rows_never_train_on_their_keys(corpus):
+    with pytest.raises(w2v.UsageError, match="field=.*'id', 'text'"):
+        w2v.train(corpus)
