@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(w2v VERSION 1.0.0 DESCRIPTION "A fast word2vec trainer" LANGUAGES C CXX)
+project(w2v VERSION 1.1.0 DESCRIPTION "A fast word2vec trainer" LANGUAGES C CXX)
 
 option(W2V_TESTS "Build the tests, the benchmarks and the GPU emulator" ON)
 option(W2V_PYTHON "Build and install the Python package instead of the C++ one; pip sets this" OFF)
+option(W2V_PORTABLE "Link for other distributions; scripts/release sets this" OFF)
 option(W2V_WERROR "Treat warnings as errors" OFF)
 option(W2V_FUZZ "Build the libFuzzer targets, with clang" OFF)
 set(W2V_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")

@@ -29,11 +29,17 @@ if(W2V_SANITIZE)
   add_link_options(-fsanitize=${W2V_SANITIZE})
 endif()
 
+set(w2v_fmt fmt::fmt)
+set(w2v_spdlog spdlog::spdlog)
+if(W2V_PORTABLE)
+  include(Portable)
+endif()
+
 # What all of the project's own code compiles with.
 add_library(w2v_internal INTERFACE)
 target_include_directories(w2v_internal INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
-target_link_libraries(w2v_internal INTERFACE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(w2v_internal INTERFACE ${w2v_fmt} Threads::Threads ${CMAKE_DL_LIBS})
 
 # w2v_component(NAME SOURCES file... [LINK library...]) makes the object library w2v_NAME.
 function(w2v_component name)

@@ -81,14 +81,19 @@ agree_with_glibc() {
   done
 }
 
+conda_tool() {
+  local tool
+  for tool in micromamba mamba conda; do
+    if have $tool; then echo $tool && return; fi
+  done
+  return 1
+}
+
 # Prints the path of nvcc of CUDA $1, such as 12.9, which it gets from conda-forge the first time.
 fetch_toolkit() {
   local prefix=$cache/cuda-$1 tool
   if [[ ! -e $prefix/complete ]]; then
-    for tool in micromamba mamba conda ''; do
-      if have "$tool"; then break; fi
-    done
-    if [[ -z $tool ]]; then
+    if ! tool=$(conda_tool); then
       say "to get CUDA $1, install micromamba (see mamba.readthedocs.io) or Miniforge, neither of" \
         "which needs root, and run this again"
       return 1

@@ -23,7 +23,7 @@ w2v_component(commands
     train.cpp
     vocab.cpp
     zipf_corpus.cpp
-  LINK CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
+  LINK CLI11::CLI11 ${w2v_spdlog} nlohmann_json::nlohmann_json)
 
 # The same with the main function of w2v.
 w2v_component(cli SOURCES main.cpp LINK w2v_commands)

@@ -89,6 +89,7 @@ std::string explain(const CLI::App& app, const std::vector<Command>& commands,
 
 void parse_and_run(Program& program, int argc, char** argv) {
   CLI::App app(program.summary, program.name);
+  app.option_defaults()->configurable(false);  // or CLI11 takes -q and --q for one name
   app.set_version_flag("--version", describe_build());
   app.require_subcommand(1);
   app.footer("Example:\n  " + program.example);
