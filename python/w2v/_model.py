@@ -131,8 +131,7 @@ class Model:
             if token in self or self.has_subwords:
                 with contextlib.suppress(UnknownWord):
                     rows.append(_unit(self[token]) if normalize else self[token])
-        mean: NDArray[np.float32] = np.mean(rows or [np.zeros(self.dim)], axis=0, dtype=np.float32)
-        return mean
+        return np.asarray(np.mean(rows, axis=0) if rows else np.zeros(self.dim), np.float32)
 
     def neighbours(
         self,
@@ -331,8 +330,7 @@ def _matrix(values: ArrayLike) -> NDArray[np.float32]:
 
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    units: NDArray[np.float32] = vectors / np.where(lengths > 0, lengths, np.float32(1))
-    return units
+    return np.asarray(vectors / np.where(lengths > 0, lengths, np.float32(1)), np.float32)
 
 
 def _is_word(item: object) -> bool:

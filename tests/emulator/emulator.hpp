@@ -75,7 +75,7 @@ struct Counters {
 };
 
 /// Starts afresh. Until it is called, the setup comes from the W2V_EMULATED variables that
-/// docs/architecture.md lists.
+/// docs/testing.md lists.
 void reset(const Setup& setup = {});
 Counters& counters();
 /// A copy, for while another thread may be using the emulator.
