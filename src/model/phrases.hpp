@@ -58,8 +58,9 @@ class PhraseJoiner {
 
  private:
   const PhraseSet& phrases_;
-  std::string text_ = std::string(longest_token, ' ');  // a word, and the connectors after it
-  std::vector<std::size_t> ends_;                       // of each of those
+  // A word, and the connectors after it. What is emitted from it is padded.
+  std::string text_ = std::string(longest_token + token_padding, ' ');
+  std::vector<std::size_t> ends_;  // of each of those
 };
 
 }  // namespace w2v

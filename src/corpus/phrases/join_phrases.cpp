@@ -1,6 +1,8 @@
 // Each pass reads the counted text, and counts it anew with its phrases joined.
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "base/quoting.hpp"
 #include "corpus/counter.hpp"
 #include "corpus/phrases/find_phrases.hpp"
@@ -16,9 +18,12 @@ class TokenCopier {
  public:
   explicit TokenCopier(Counter& counter) : counter_(counter) {}
 
-  /// Empty for a line end.
+  /// It is padded, and empty for a line end.
   void add(std::string_view token) {
-    tokens_[size_++] = {&bytes_[used_], token.copy(&bytes_[used_], token.size())};
+    // A copy of fixed size needs no call.
+    token.size() <= token_padding ? std::memcpy(&bytes_[used_], token.data(), token_padding)
+                                  : std::memcpy(&bytes_[used_], token.data(), token.size());
+    tokens_[size_++] = {&bytes_[used_], token.size()};
     used_ += token.size();
     if (size_ == tokens_.size() || used_ > batch_bytes) flush();
   }
@@ -46,14 +51,20 @@ std::unique_ptr<CountShards> with_phrases(Reading& reading, std::span<const std:
   TokenCopier copier(counter);
   PhraseJoiner joiner(index);
   const auto emit = [&](std::string_view token) { copier.add(token); };
-  using Word = std::pair<std::string_view, bool>;
+  struct Word {
+    std::string_view text;
+    bool is_connector;
+  };
   scan_tokens(
       *reading.shards, reading.supervisor,
-      [&](std::string_view word) { return Word(word, is_connector(word, reading.options)); },
-      [&](const Word& word) { joiner.add(word.first, word.second, emit); },
+      [&](std::string_view word) {
+        return Word{word, is_connector(word, reading.options)};
+      },
+      [&](const Word& word) { joiner.add(word.text, word.is_connector, emit); },
       [&] {
         joiner.end_line(emit);
-        emit("");
+        constexpr std::array<char, token_padding> padding{};
+        emit({padding.data(), 0});
       });
   copier.flush();
   counter.end_segment();

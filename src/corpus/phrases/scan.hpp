@@ -1,6 +1,7 @@
 // Going over a counted text again, token by token, without its files.
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "corpus/count_shards.hpp"
@@ -15,9 +16,10 @@ namespace w2v {
 template <class Describe, class Visit, class EndLine>
 void scan_tokens(const CountShards& shards, Supervisor& supervisor, Describe describe, Visit visit,
                  EndLine end_line) {
+  using Word = std::invoke_result_t<Describe, std::string_view>;
   struct OpenSegment {
     std::string text;
-    std::vector<std::invoke_result_t<Describe, std::string_view>> words;
+    std::vector<Word> words;
     std::size_t passages_left;
   };
   std::map<const Segment*, OpenSegment> open;  // about one for each thread that counted
@@ -44,9 +46,21 @@ void scan_tokens(const CountShards& shards, Supervisor& supervisor, Describe des
     if (passage->after_line_end) end_line();
     units.resize(passage->ids.size / sizeof(packed::Unit));
     shards.ids.read(passage->ids.offset, std::span(units));
+    // In batches, so that the cache misses of rare words overlap.
+    std::array<const Word*, 128> batch;
     for (const packed::Unit* in = units.data(), *end = in + units.size(); in < end;) {
-      const std::uint32_t id = packed::read(in);
-      id < own.words.size() ? visit(own.words[id]) : end_line();
+      std::size_t size = 0;
+      for (; size < batch.size() && in < end; ++size) {
+        const std::uint32_t id = packed::read(in);
+        __builtin_prefetch(batch[size] = id < own.words.size() ? &own.words[id] : nullptr);
+      }
+      const std::span words(batch.data(), size);
+      if constexpr (requires(Word word) { word.text; }) {
+        for (const Word* word : words) {
+          if (word != nullptr) __builtin_prefetch(word->text.data());
+        }
+      }
+      for (const Word* word : words) word != nullptr ? visit(*word) : end_line();
     }
     if (--own.passages_left == 0) open.erase(entry);
   }
