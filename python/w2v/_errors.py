@@ -24,6 +24,8 @@ class StopTraining(Exception):
     """Raise it in a callback to end training there. `train` then returns the model as it is."""
 
 
+SCRATCH_PREFIX = "w2v-python-"  # of a folder that holds what the caller has in memory
+_SCRATCH_FILE = re.compile(rf"/\S*{SCRATCH_PREFIX}\w+/(corpus|model)(\.w2v)?")
 _KEYWORDS = {f"--{name}": name.replace("-", "_") for name, _, _ in _core.option_list()}
 _KEYWORDS |= {"--preset": "preset", "--input-format": "format", "--format": "format"}
 _KEYWORDS |= {f"--{name}": name for name in ("against", "columns", "restrict", "top", "vectors")}
@@ -43,6 +45,8 @@ def in_python_terms(message: str) -> str:
         return _KEYWORDS[flag] + "=True" * advised
 
     message = message.replace("(-o)", "(output)").replace("w2v export --top N", "save(top=N)")
+    message = message.replace("w2v eval --columns, as in --columns 1,2,3", "columns=(1, 2, 3)")
+    message = _SCRATCH_FILE.sub(r"the \1", message)
     names = "cpu|words|ja|text|events|edges|replace|ns|hs|off|input|glove|projector"
     values = rf"\d+(?:\.\d+)?(?!,\d)|{names}"
     return re.sub(rf"(?<![^\s(])(--[a-z][a-z-]*)(?: ({values})\b)?", rewrite, message)

@@ -146,7 +146,8 @@ class Model:
         """The rows of the `k` nearest to each query, best first, and their cosines. It is exact.
 
         `queries` are words, a matrix of vectors, or by default all words. A word is never its own
-        neighbour. `among` are the only words to search; there may be fewer than `k`.
+        neighbour. `among` are the only words to search. If a query has fewer than `k` to find, all
+        get that many.
         """
         if queries is None:
             matrix, own = self.vectors, np.arange(len(self))
@@ -260,7 +261,10 @@ class Model:
         self._core.plot(os.fspath(path), _count("top", top), _words(words), *sizes)
 
     def to_gensim(self) -> KeyedVectors:
-        """A copy as gensim's KeyedVectors, which is what `Word2Vec(...).wv` is."""
+        """A copy as gensim's KeyedVectors, which is what `Word2Vec(...).wv` is.
+
+        Its keys are strings, so ask it for "17". It takes 17 for the number of a row.
+        """
         try:
             from gensim.models import KeyedVectors
         except ImportError as error:
@@ -340,8 +344,12 @@ def _is_word(item: object) -> bool:
 def _is_vectors(item: Any) -> bool:
     """A vector or a matrix has floats, where a list of ids has integers."""
     if isinstance(item, list | tuple):
-        return len(item) > 0 and (isinstance(item[0], float) or _is_vectors(item[0]))
+        return len(item) > 0 and (_has_float(item) or _is_vectors(item[0]))
     return hasattr(item, "__array__") and np.asarray(item).dtype.kind == "f"
+
+
+def _has_float(items: Iterable[object]) -> bool:
+    return any(isinstance(item, float | np.floating) for item in items)
 
 
 def _terms(query: Any) -> list[Any]:
@@ -349,7 +357,7 @@ def _terms(query: Any) -> list[Any]:
     if isinstance(query, str | bytes) or not isinstance(query, Iterable):
         return [query]
     terms = list(query)
-    return [terms] if terms and isinstance(terms[0], float | np.floating) else terms
+    return [terms] if _has_float(terms) else terms
 
 
 def _word(word: object) -> str:

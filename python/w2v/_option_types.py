@@ -1,5 +1,6 @@
 # Written by scripts/option-types. Change include/w2v/options.def instead.
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Literal, TypedDict
 
 from w2v._model import Model

@@ -4,6 +4,7 @@ import difflib
 import os
 import textwrap
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 
 from w2v import _core
 from w2v._errors import UsageError, in_python_terms
@@ -55,6 +56,8 @@ def check_names(names: Iterable[str]) -> None:
 def _texts(name: str, value: object) -> list[bytes]:
     if isinstance(value, str | bytes | os.PathLike):
         return [os.fsencode(value)]
+    if isinstance(value, timedelta):
+        return [f"{value.total_seconds():f}".encode()]
     if isinstance(value, Iterable):
         if _KINDS[name] not in _LIST_KINDS:
             raise UsageError(f"{name} takes one value, not a {type(value).__name__}")

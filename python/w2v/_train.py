@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from w2v import _core, _options
-from w2v._corpus import source_of
+from w2v._corpus import Source, source_of
+from w2v._errors import SCRATCH_PREFIX, UsageError
 from w2v._listener import Listener
 from w2v._model import Model
 from w2v._option_types import Options
@@ -43,27 +44,33 @@ def train(
     """
     if callback is not None and not callable(callback):
         raise TypeError("callback must be a function that takes a Report")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX) as folder:
         settings = _settings(dict(options), Path(folder))
         source = source_of(corpus, settings, Path(folder))
+        padding = _padding_id(padding, source)
         with Listener(progress, callback) as listener:
             if source.paths:
                 return Model(_core.train_on_paths(source.paths, settings, listener))
-            return Model(_core.train_on_lines(source.lines, _id(padding), settings, listener))
+            return Model(_core.train_on_lines(source.lines, padding, settings, listener))
 
 
 def vocab(
     corpus: object, *, padding: int | None = None, **options: Unpack[Options]
 ) -> dict[str, int]:
-    """The words that `train` would give vectors, commonest first, with their counts."""
-    with tempfile.TemporaryDirectory() as folder:
+    """The words of the corpus that `train` would train, commonest first, with their counts."""
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX) as folder:
         settings = _settings(dict(options), Path(folder))
         source = source_of(corpus, settings, Path(folder))
+        padding = _padding_id(padding, source)
         with Listener() as listener:
-            return _core.count_words(source.paths, source.lines, _id(padding), settings, listener)
+            return _core.count_words(source.paths, source.lines, padding, settings, listener)
 
 
-def _id(padding: int | None) -> int | None:
+def _padding_id(padding: int | None, source: Source) -> int | None:
+    if padding is not None and source.paths:
+        raise UsageError(
+            "padding concerns lists and matrices of ids; filter any other corpus first"
+        )
     return None if padding is None else operator.index(padding)
 
 

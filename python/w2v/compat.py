@@ -8,17 +8,20 @@ pickling and every query are gensim's own.
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import logging
+import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v import _core, _options
+from w2v._errors import Error
 from w2v._listener import Listener
 
 try:
@@ -68,7 +71,9 @@ class _Run:
         self._buckets: _Lists | None = None
         self._paths: _Lists | None = None
 
-    def train_epoch(self, sentences: Any, is_fixed: bool, epoch: int) -> tuple[int, int, int]:
+    def train_epoch(
+        self, sentences: Any, is_fixed: bool, epoch: int, examples: int | None, words: int | None
+    ) -> tuple[int, int, int]:
         """Returns the tokens that were trained, those that were read, and the number of jobs."""
         model, wv = self._model, self._model.wv
         _refuse_unsupported(model)
@@ -86,10 +91,13 @@ class _Run:
             outputs["hs"] = model.syn1
             self._paths = self._paths or self._read_paths()
 
+        # gensim's rate falls by the share that has been read of the total that it was told of.
+        share = self._text.sentences / examples if examples else self._text.tokens / (words or 1)
+        schedule, step = _schedule(model, epoch, share if examples or words else 1)
         trained = 0.0
         for loss, output in outputs.items():
             _check_writable(inputs, output, ngrams)
-            with Listener() as listener:
+            with _in_gensims_terms(), Listener() as listener:
                 loss_sum, trained = _core.train_epoch(
                     self._text.rows,
                     wv.expandos["count"][: len(wv)].astype(np.uint64),
@@ -99,12 +107,12 @@ class _Run:
                     ngrams,
                     self._buckets or _lists([]),
                     self._paths or _lists([]),
-                    self._settings(loss),
-                    epoch,
+                    _options.parse(self._settings(loss) | schedule),
+                    step,
                     listener,
                 )
             model.running_training_loss += loss_sum if model.compute_loss else 0
-        model._get_next_alpha(1, epoch)  # which notes how low it has been
+        model._get_next_alpha(share, epoch)  # which notes how low it has been
         _log.info("EPOCH %i: trained on %i raw words", epoch, self._text.tokens)
         return round(trained), self._text.tokens, self._text.sentences
 
@@ -113,25 +121,50 @@ class _Run:
         starts, nodes = _lists(wv.expandos["point"][: len(wv)])
         return starts, 2 * nodes + _lists(wv.expandos["code"][: len(wv)])[1]
 
-    def _settings(self, loss: str) -> _core.Options:
+    def _settings(self, loss: str) -> dict[str, object]:
         model = self._model
-        settings = {
+        settings: dict[str, object] = {
             "model": "skipgram" if model.sg else "cbow",
             "loss": loss,
             "dim": model.wv.vector_size,
             "window": model.window,
             "fixed_window": not model.shrink_windows,
-            "epochs": model.epochs,
-            "lr": max(model.alpha, model.min_alpha, 1e-9),
-            "min_lr": max(model.min_alpha, 0),
-            "seed": (int(model.seed or 0) + (model.train_count << 32)) % 2**64,
             "threads": model.workers,
             # With both losses, the tree's pass goes to the CPU whatever the device.
             "device": "cpu" if loss == "hs" and model.negative else model.device,
         }
         if loss == "ns":
             settings |= {"negative": model.negative, "ns_exponent": model.ns_exponent}
-        return _options.parse(settings)
+        return settings
+
+
+def _schedule(model: Any, epoch: int, share: float) -> tuple[dict[str, object], int]:
+    """The settings of a run, and which of its epochs this is."""
+    first, last, epochs = model.alpha, model.min_alpha, model.epochs
+    seed = int(model.seed or 0) + (model.train_count << 32)
+    if share != 1:
+        if epoch + share > epochs:
+            warnings.warn(
+                "the corpus is larger than total_examples or total_words says, so gensim's rate "
+                "would reach its end early; w2v's reaches it at the end of the epoch",
+                stacklevel=2,
+            )
+        first, last = (model._get_next_alpha(part, epoch) for part in (0, share))
+        seed, epochs, epoch = seed + (epoch << 48), 1, 0
+    rates = {"lr": max(first, last, 1e-9), "min_lr": max(last, 0)}
+    return {**rates, "epochs": epochs, "seed": seed % 2**64}, epoch
+
+
+@contextlib.contextmanager
+def _in_gensims_terms() -> Iterator[None]:
+    names = {"threads": "workers", "dim": "vector_size", "lr": "alpha", "min_lr": "min_alpha"}
+    names |= {"loss='ns'": "hs=0 with negative=5", "loss='hs'": "hs=1"}
+    try:
+        yield
+    except Error as error:
+        pattern = rf"\b({'|'.join(names)})(?!\w)"
+        error.args = (re.sub(pattern, lambda match: names[match[0]], str(error)),)
+        raise
 
 
 def _refuse_unsupported(model: Any) -> None:
@@ -154,8 +187,8 @@ def _warn_if_changed(name: str, value: object, usual: object) -> None:
         warnings.warn(f"{name} has no effect, since w2v divides its own work", stacklevel=3)
 
 
-class _Trained(word2vec.Word2Vec):  # type: ignore[misc]
-    """The methods that both classes replace."""
+class Word2Vec(word2vec.Word2Vec):  # type: ignore[misc]
+    """gensim's Word2Vec, and `device`: "auto", "cpu", "cuda" or "cuda:N"."""
 
     device = "auto"  # for a model that gensim saved
 
@@ -208,7 +241,7 @@ class _Trained(word2vec.Word2Vec):  # type: ignore[misc]
         _warn_if_changed("queue_factor", queue_factor, 2)
         _warn_if_changed("report_delay", report_delay, 1.0)
         is_fixed = isinstance(data_iterable, list | tuple) and not callbacks
-        return run.train_epoch(data_iterable, is_fixed, cur_epoch)
+        return run.train_epoch(data_iterable, is_fixed, cur_epoch, total_examples, total_words)
 
     def _train_epoch_corpusfile(
         self,
@@ -219,12 +252,9 @@ class _Trained(word2vec.Word2Vec):  # type: ignore[misc]
         callbacks: object,
         run: _Run,
     ) -> tuple[int, int, int]:
-        return run.train_epoch(word2vec.LineSentence(corpus_file), True, cur_epoch)
+        lines = word2vec.LineSentence(corpus_file)
+        return run.train_epoch(lines, True, cur_epoch, total_examples, total_words)
 
 
-class Word2Vec(_Trained):
-    """gensim's Word2Vec, and `device`: "auto", "cpu", "cuda" or "cuda:N"."""
-
-
-class FastText(_Trained, fasttext.FastText):  # type: ignore[misc]
+class FastText(Word2Vec, fasttext.FastText):  # type: ignore[misc]
     """gensim's FastText, and `device`: "auto", "cpu", "cuda" or "cuda:N"."""

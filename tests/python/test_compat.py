@@ -73,6 +73,26 @@ def test_what_cannot_be_honoured_is_not_ignored(sentences):
         model.train(sentences, total_examples=1, epochs=1)
 
 
+def test_the_rate_falls_by_the_total_that_was_given(sentences):
+    def train(total):
+        model = Word2Vec(vector_size=8, sample=0, workers=1, device="cpu")
+        model.build_vocab(sentences)
+        model.train(sentences, total_examples=total, epochs=1, start_alpha=1e-4, end_alpha=1e-9)
+        return model.min_alpha_yet_reached, np.abs(model.syn1neg).mean()
+
+    whole, part = train(len(sentences)), train(10 * len(sentences))
+    assert (whole[0], part[0]) == pytest.approx((1e-9, 9e-5), rel=1e-3)
+    assert part[1] / whole[1] == pytest.approx(0.95 / 0.5, rel=0.1)  # the mean rates
+    with pytest.warns(UserWarning, match="larger than total_examples"):
+        train(5)
+
+
+def test_errors_name_gensims_arguments(sentences):
+    with pytest.raises(ValueError, match="^vector_size"):
+        Word2Vec(sentences, vector_size=5000)
+    assert issubclass(FastText, Word2Vec)
+
+
 def test_gensims_own_tests():
     command = [sys.executable, "-m", "pytest", "-q", "-p", "gensim_with_ours", "--pyargs"]
     command += ["gensim.test.test_word2vec", "gensim.test.test_fasttext", "-p", "no:cacheprovider"]

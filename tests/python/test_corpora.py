@@ -1,5 +1,8 @@
 """Corpora that are in memory. Each form must count as the plain lists do."""
 
+import warnings
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -22,6 +25,12 @@ FORMS = {
     "a pandas table": (pd.DataFrame({"id": ["x", 2], "body": TEXTS}), {"field": "body"}),
     "Polars lists": (pl.Series([text.split() for text in TEXTS]), {}),
     "Polars texts": (pl.DataFrame({"body": TEXTS}), {"field": "body"}),
+    "Polars categories": (pl.Series(TEXTS, dtype=pl.Categorical), {}),
+    "lists of them": (pl.Series([t.split() for t in TEXTS], dtype=pl.List(pl.Categorical)), {}),
+    "a lazy frame": (pl.LazyFrame({"2": TEXTS, "1": [0, 0]}), {"field": "2"}),
+    "texts under a null": (pd.Series([None, *TEXTS]), {}),
+    "lists with a null": (pd.Series([TEXTS[0], None, TEXTS[1]]).str.split(), {}),
+    "dicts under a null": ([{"a.b": text} for text in [float("nan"), *TEXTS]], {"field": "a.b"}),
     "Arrow lists": (pa.chunked_array([[IDS[0], None], [[9, None, 7, 0]]]), {}),
     "an Arrow table": (pa.table({"ids": IDS}), {"field": "ids"}),
     "dicts of texts": ([{"id": 1, "body": text} for text in TEXTS], {"field": "body"}),
@@ -59,3 +68,47 @@ def test_the_times_of_a_data_frame_cut_sessions():
 def test_rows_never_train_on_their_keys(corpus):
     with pytest.raises(w2v.UsageError, match="field=.*'id', 'text'"):
         w2v.train(corpus)
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.DataFrame, lambda t: t.to_dict("records")])
+def test_ids_keep_their_digits_beside_a_null(convert):
+    table = pd.DataFrame({"2": 1, "1": [4901234567894, None, 5]})
+    with pytest.warns(UserWarning, match="kipped 1"):
+        counts = w2v.vocab(convert(table), session="2", item="1", min_count=1)
+    assert counts == {"4901234567894": 1, "5": 1}
+
+
+def test_durations_are_times():
+    table = pd.DataFrame({0: 1, 1: list("abc"), 2: pd.to_timedelta([1, 2, 4000], unit="s")})
+    options = {"session": 0, "item": 1, "time": 2, "min_count": 1}
+    with pytest.warns(UserWarning, match="only one event"):
+        w2v.vocab(table, gap=timedelta(seconds=0.5), **options)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert len(w2v.vocab(table, gap=timedelta(hours=2), **options)) == 3
+
+
+def test_a_table_of_edges():
+    table = pd.DataFrame({"kind": "x", "a": ["New York", "Oslo"], "b": ["Oslo", "Rome"]})
+    counts = w2v.vocab(table, corpus_format="edges", field="a,b")
+    assert set(counts) == {"New York", "Oslo", "Rome"}
+
+
+@pytest.mark.parametrize(
+    ("corpus", "options", "message"),
+    [
+        (pd.DataFrame(EVENTS), {"item": "item"}, "both session= and item="),
+        (pd.DataFrame(EVENTS), {"session": "user", "item": "item", "padding": 0}, "padding"),
+        (pd.Series(TEXTS), {"encoding": "latin1"}, "encoding concerns files"),
+        (pd.Series(TEXTS), {"field": "body"}, "only one"),
+        (pd.Series(TEXTS), {"corpus_format": "wiki"}, "concerns files"),
+        (
+            pd.DataFrame(EVENTS | {"at": "never"}),
+            {"session": "user", "item": "item", "time": "at"},
+            "^the corpus: ",
+        ),
+    ],
+)
+def test_nothing_is_ignored(corpus, options, message):
+    with pytest.raises(w2v.Error, match=message):
+        w2v.vocab(corpus, **options)
