@@ -3,7 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 # With nanobind's runtime in a package of its own, one module serves every Python from 3.10 on.
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE BACKEND_MODULE nanobind_backend
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE
+  BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend
   src/arrays.cpp src/model.cpp src/module.cpp src/training.cpp)
 target_link_libraries(_core PRIVATE w2v w2v_internal)
 # Keeps our CUDA runtime apart from that of PyTorch or CuPy in the same process.

@@ -33,7 +33,7 @@ class Options(TypedDict, total=False):
     report_every: int | None
     eval: StrPath | Iterable[StrPath] | None
     output: StrPath | None
-    checkpoint_every: float | str | None
+    checkpoint_every: float | str | timedelta | None
     resume: bool | None
     force: bool | None
     init: "StrPath | Model | None"
@@ -51,7 +51,7 @@ class Options(TypedDict, total=False):
     item: str | None
     time: str | None
     date_format: str | None
-    gap: float | str | None
+    gap: float | str | timedelta | None
     walks: int | None
     walk_length: int | None
     p: float | None

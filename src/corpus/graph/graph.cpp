@@ -42,7 +42,8 @@ Graph Graph::of(std::vector<Edge> edges, std::uint32_t nodes, bool is_directed) 
   for (std::uint32_t node = 0; node < nodes; ++node) {
     std::span own(arcs.begin() + graph.offsets[node], arcs.begin() + graph.offsets[node + 1]);
     std::ranges::sort(own, {}, [](const Arc& arc) { return std::tuple(arc.to, -arc.weight); });
-    own = own.first(own.size() - std::ranges::unique(own, {}, &Arc::to).size());
+    const auto is_repeat = [](const Arc& a, const Arc& b) { return a.to == b.to; };
+    own = own.first(std::unique(own.begin(), own.end(), is_repeat) - own.begin());
     double total = 0;
     for (const Arc& arc : own) total += arc.weight;
     graph.offsets[node] = graph.targets.size();
