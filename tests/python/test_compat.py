@@ -1,5 +1,6 @@
 """w2v.compat, against gensim's own tests and against a script that was written for gensim."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -93,10 +94,10 @@ def test_errors_name_gensims_arguments(sentences):
     assert issubclass(FastText, Word2Vec)
 
 
-def test_gensims_own_tests():
+def test_gensims_own_tests(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
+    monkeypatch.chdir(tmp_path)  # some of them save files where they run
     command = [sys.executable, "-m", "pytest", "-q", "-p", "gensim_with_ours", "--pyargs"]
     command += ["gensim.test.test_word2vec", "gensim.test.test_fasttext", "-p", "no:cacheprovider"]
-    done = subprocess.run(
-        command, cwd=Path(__file__).parent, capture_output=True, text=True, check=False
-    )
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout[-5000:]
