@@ -82,9 +82,11 @@ TEST_CASE("what leaves an edge list in doubt is named") {
        {"a b 1\nb c 1,200\n", "thousands or decimals"},
        {"source,target,weight\na,b,$1\nb,c,2\n", "line 2 has the weight '$1'"},
        {"target,weight\n1,2\n2,3\n", "'target', 'weight'"},
+       {"target,weight\na,0.5\nb,3\n", "'target', 'weight'"},
        {"a\nb\nc\n", "not an edge list"}}));
   CHECK_THROWS_WITH(graph_of(bytes), ContainsSubstring(cause));
   CHECK(read_bytes("New York,Los Angeles\nNew York,Boston\n", for_edges()).word(0) == "New York");
+  CHECK(read_bytes("height,weight\nmass,weight\n", for_edges()).word(0) == "weight");
 }
 
 TEST_CASE("walks start from every node, and follow from the epoch and the seed alone") {

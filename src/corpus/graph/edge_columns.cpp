@@ -77,8 +77,13 @@ std::size_t count_headings(std::span<const Row> rows) {
       std::ranges::all_of(body, [&](const Row& row) { return numbers(row) == 2; });
   const bool have_labels =
       std::ranges::any_of(body, [](const Row& row) { return row.size() > 2 && !has_weight(row); });
+  const auto heads_weights = [&](const Row& row) {
+    return same_letters(row[1], "weight") && std::ranges::all_of(body, [](const Row& below) {
+             return below.size() < 2 || parse_float(below[1]);
+           });
+  };
   const auto is_edge = [&](const Row& row) {
-    return row.size() >= 2 && !row[0].empty() && named_nodes(row).empty() &&
+    return row.size() >= 2 && !row[0].empty() && named_nodes(row).empty() && !heads_weights(row) &&
            !(are_numbered && numbers(row) == 0) &&
            (row.size() == 2 || has_weight(row) || have_labels);
   };
