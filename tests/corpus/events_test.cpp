@@ -91,6 +91,21 @@ TEST_CASE("dates that can be read in two ways are refused, until a flag or a row
   CHECK(sessions_of(log, options) == Sessions{"a b"});
 }
 
+TEST_CASE("numbers that may be a spreadsheet's dates need a unit before gaps are measured") {
+  // 0:00, 0:10 and 0:40 of 13 March 2024.
+  const std::string log = "user,item,at\n1,c,45364.0277777778\n1,a,45364\n1,b,45364.0069444445\n";
+  CHECK(sessions_of(log, for_events("at")) == Sessions{"a b c"});
+  Options options = for_events("at", 600);
+  CHECK_THROWS_WITH(read_bytes(log, options),
+                    ContainsSubstring("--date-format %s or --date-format days"));
+  CHECK(sessions_of(log + "1,d,5\n", options) == Sessions{"d", "a b c"});
+  options.date_format = "%s";
+  CHECK(sessions_of(log, options) == Sessions{"a b c"});
+  options.date_format = "days";
+  CHECK(sessions_of(log, options) == Sessions{"a b", "c"});
+  CHECK(sessions_of("user,item,at\n1,a,1\n1,b,2\n", options) == Sessions{"a", "b"});
+}
+
 TEST_CASE("events that outgrow memory give the same sessions, in any order of rows") {
   std::mt19937 random(1);
   std::vector<std::string> rows;

@@ -21,7 +21,7 @@ class EventLog {
         stop_(std::move(stop)),
         columns_{options_.session, options_.item},
         items_(reading),
-        timeline_(options_.date_format),
+        timeline_(options_.date_format, options_.gap > 0),
         sorter_(options_) {
     if (!options_.time.empty()) columns_.push_back(options_.time);
   }

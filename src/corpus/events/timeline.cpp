@@ -18,6 +18,7 @@ namespace w2v {
 namespace {
 
 constexpr std::string_view number_pattern = "%s";
+constexpr std::string_view days_pattern = "days";
 
 /// A time of day may follow each. The empty one is for a time of day alone.
 constexpr std::array usual_patterns{
@@ -45,6 +46,11 @@ std::size_t unit_of(double number) {
   std::size_t unit = 0;
   while (unit + 1 < time_units.size() && number >= 1e11 * time_units[unit].per_second) ++unit;
   return unit;
+}
+
+/// A spreadsheet counts days since 1900. These are the years 1970 to 2099.
+bool is_serial_date(double days) {
+  return days >= 25'569 && days < 73'051;
 }
 
 /// Moves along a cell, and gathers its fields.
@@ -111,12 +117,13 @@ bool differ_by_constant(const std::vector<double>& a, const std::vector<double>&
 
 }  // namespace
 
-Timeline::Timeline(const std::string& date_format) {
+Timeline::Timeline(const std::string& date_format, bool measures_gaps) {
   if (!date_format.empty()) {
     ways_.push_back({date_format});
     return;
   }
   for (const char* pattern : usual_patterns) ways_.push_back({pattern});
+  if (measures_gaps) ways_.push_back({std::string(days_pattern)});
 }
 
 bool Timeline::add(std::string_view cell) {
@@ -128,6 +135,11 @@ bool Timeline::add(std::string_view cell) {
       seconds = parse_number(cell);
       if (seconds && !has_times()) unit_ = unit_of(*seconds);
       if (seconds) *seconds /= time_units[unit_].per_second;
+    } else if (way.pattern == days_pattern) {
+      const std::optional<double> days = parse_number(cell);
+      const bool is_guess = ways_.size() > 1;
+      // To the millisecond, as 10 minutes is no round part of a day.
+      if (days && (!is_guess || is_serial_date(*days))) seconds = std::round(*days * 864e5) / 1e3;
     } else if (fits_width(way.pattern, cell) && !(way.pattern.empty() && parse_number(cell))) {
       seconds = DateParser(cell_).parse(way.pattern);
     }
@@ -159,6 +171,7 @@ std::vector<double> Timeline::take(const std::string& subject) {
 std::string Timeline::describe() const {
   const std::string& pattern = ways_[0].pattern;
   if (pattern == number_pattern) return time_units[unit_].name;
+  if (pattern == days_pattern) return pattern;
   return pattern.empty() ? "times of day" : "dates of the form " + in_quotes(pattern);
 }
 

@@ -10,8 +10,9 @@ namespace w2v {
 /// until a cell rules it out.
 class Timeline {
  public:
-  /// `date_format` is a pattern for strptime, or empty to try the usual ones and plain numbers.
-  explicit Timeline(const std::string& date_format);
+  /// `date_format` is a pattern for strptime, "days", or empty to try the usual ones and plain
+  /// numbers. The unit of those matters only if the caller `measures_gaps`.
+  Timeline(const std::string& date_format, bool measures_gaps);
 
   /// Returns false, and changes nothing, unless `cell` reads in some way that all before it did.
   bool add(std::string_view cell);
