@@ -178,7 +178,8 @@ void Archive::check_rest() {
 void Archive::fail() const {
   if (failure_) std::rethrow_exception(failure_);
   if (archive_errno(reader_.get()) == ENOMEM) throw std::bad_alloc();
-  if (archive_read_has_encrypted_entries(reader_.get()) > 0) {
+  // Until libarchive has settled on a format, the second question follows a wild pointer.
+  if (archive_format(reader_.get()) != 0 && archive_read_has_encrypted_entries(reader_.get()) > 0) {
     throw Unreadable(fmt::format("{} is an encrypted {}; unpack it with its password first", name_,
                                  format_.name));
   }

@@ -175,6 +175,17 @@ TEST_CASE("a tar that is cut short is refused") {
   CHECK_THROWS_WITH(read_bytes(archive.substr(0, 2000)), ContainsSubstring("truncated"));
 }
 
+TEST_CASE("an archive whose first header is damaged is refused") {
+  std::string wrong_checksum = tar({{"a", "one two"}});
+  wrong_checksum[0] = 'b';
+  for (const std::string& bytes : {wrong_checksum, gzip(wrong_checksum)})
+    CHECK_THROWS_WITH(read_bytes(bytes), ContainsSubstring("truncated or corrupt tar"));
+  CHECK_THROWS_WITH(read_bytes(tar({{"a", "one two"}}).substr(0, 300)),
+                    ContainsSubstring("truncated or corrupt tar"));
+  CHECK_THROWS_WITH(read_bytes(seven_zip({{"a", "one two"}}).substr(0, 20)),
+                    ContainsSubstring("truncated or corrupt 7z"));
+}
+
 TEST_CASE("text that starts like an archive is still text") {
   CHECK(text_of(read_bytes("BZh9 PK ustar")) == "BZh9 PK ustar\n");
 }
