@@ -1,6 +1,7 @@
 // The queries of Model.
 #include <algorithm>
 
+#include "model/model_data.hpp"
 #include "model/vector_math.hpp"
 #include "query/search.hpp"
 #include "w2v/error.hpp"

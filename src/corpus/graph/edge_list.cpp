@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/lines.hpp"
 #include "base/quoting.hpp"
 #include "corpus/counter.hpp"
 #include "corpus/graph/edge_columns.hpp"

@@ -3,6 +3,7 @@
 // rows.
 #include "model/formats/fasttext.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <numeric>

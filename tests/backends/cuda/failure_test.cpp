@@ -1,4 +1,5 @@
 #include "backends/cuda/gpu_run.hpp"
+#include "w2v/devices.hpp"
 
 namespace w2v::test {
 
