@@ -28,6 +28,11 @@ if(W2V_SANITIZE)
   w2v_cxx_options(-fsanitize=${W2V_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${W2V_SANITIZE})
 endif()
+# UBSan's checks of every pointer take half of the compiler's time or more, and add little to ASan's
+# but alignment. That matters where files are read, so only code that reads none takes this option.
+if(W2V_SANITIZE MATCHES address)
+  set(w2v_leave_pointers_to_asan -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
+endif()
 
 set(w2v_fmt fmt::fmt)
 set(w2v_spdlog spdlog::spdlog)
@@ -54,5 +59,6 @@ function(w2v_simd_sources)
   set(unused "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3")
   set_source_files_properties(${ARGN} PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_OPTIONS "${w2v_leave_pointers_to_asan}"
     COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused})")
 endfunction()

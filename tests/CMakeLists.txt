@@ -1,6 +1,7 @@
 find_package(Catch2 REQUIRED)
 list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
 include(Catch)
+add_compile_options(${w2v_leave_pointers_to_asan})
 
 add_library(w2v_test_support STATIC support/support.cpp)
 target_include_directories(w2v_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -24,6 +24,7 @@ w2v_component(commands
     vocab.cpp
     zipf_corpus.cpp
   LINK CLI11::CLI11 ${w2v_spdlog} nlohmann_json::nlohmann_json)
+target_compile_options(w2v_commands PRIVATE ${w2v_leave_pointers_to_asan})
 
 # The same with the main function of w2v.
 w2v_component(cli SOURCES main.cpp LINK w2v_commands)
