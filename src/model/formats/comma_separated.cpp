@@ -174,10 +174,30 @@ bool looks_like_csv(const Source& source) {
   return csv_layout(source).has_value();
 }
 
+void refuse_text_among_numbers(const Source& source) {
+  for (const char separator : {';', ','}) {
+    ViewStream stream(without_mark(source.bytes));
+    Lookahead head(stream);
+    const std::vector<Row> rows = sample_rows(head, separator);
+    for (const Row& row : rows) {
+      if (row.size() != rows[rows.size() / 2].size()) continue;
+      Row texts;
+      std::ranges::remove_copy_if(row, std::back_inserter(texts), is_value);
+      if (texts.size() < 2 || texts.size() == row.size()) continue;
+      source.fail(
+          "the row of {} also has {}, which is not a number; as CSV, vectors have one column of "
+          "words, and plain numbers in the rest",
+          in_quotes(texts[0]), in_quotes(texts[1]));
+    }
+  }
+}
+
 FileTable read_csv_vectors(const Source& source) {
   const std::optional<CsvLayout> layout = csv_layout(source);
-  if (!layout)
+  if (!layout) {
+    refuse_text_among_numbers(source);
     source.fail("it is not a CSV table with one column of words, and numbers in the rest");
+  }
   ViewStream stream(without_mark(source.bytes));
   Lookahead text(stream);
   TableReader rows(text, layout->separator, source.name());

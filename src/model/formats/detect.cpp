@@ -136,6 +136,7 @@ Format headerless_form(const Source& source, std::span<const Line> rows) {
         word_list_path(source.path, Format::projector).value().string());
   }
   if (std::none_of(rows.begin(), rows.end(), ends_in_number)) {
+    refuse_text_among_numbers(source);
     source.fail(
         "line {} is {}, not a word and its numbers; give a model or a file of word vectors{}",
         rows[0].number, in_quotes(rows[0].text),

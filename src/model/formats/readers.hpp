@@ -53,6 +53,8 @@ bool looks_numeric(std::string_view field);
 bool counts_columns(std::span<const std::string> first, std::span<const std::string> second);
 
 bool looks_like_csv(const Source& source);
+/// For a file that does not: throws if it is a table with numbers and a second column of text.
+void refuse_text_among_numbers(const Source& source);
 FileTable read_csv_vectors(const Source& source);
 /// As in "word<tab>[0.5,0.25]". The brackets may be left out.
 bool ends_in_list(const Line& line);
