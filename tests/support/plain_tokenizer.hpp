@@ -96,8 +96,9 @@ inline bool plain_separates(utf8proc_int32_t code, Tokenize mode) {
 /// Whether `mark`, between these two, is part of a word's spelling.
 inline bool plain_joins(utf8proc_int32_t before, utf8proc_int32_t mark, utf8proc_int32_t after) {
   const auto is = [](utf8proc_int32_t code, std::string_view classes, int first, int last) {
-    return code >= first && code <= last &&
-           classes.find(utf8proc_category_string(code)[0]) != classes.npos;
+    if (code < first || code > last) return false;
+    const std::string_view category = utf8proc_category_string(code);
+    return classes.find(category == "Cn" ? 'L' : category[0]) != classes.npos;
   };
   const auto joins = [&](std::u32string_view marks, int first, int last) {
     return marks.find(mark) != marks.npos && is(after, "LN", first, last) &&

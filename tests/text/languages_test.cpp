@@ -71,6 +71,7 @@ TEST_CASE("words keep the marks of their spelling, and lose the same marks aroun
   CHECK(words("'м'ясо', об’єкт.") == "м'ясо об’єкт\n");
   CHECK(words("\"צה\"ל\" צה״ל ג׳ירפה") == "צה\"ל צה״ל ג׳ירפה\n");
   CHECK(words("Col·lecció · o‘zbek ‘a’") == "col·lecció o‘zbek a\n");
+  CHECK(words("м'\u058b") == "м'\u058b\n");  // unassigned, and so a letter
   CHECK(words("it's l’eau") == "it s l eau\n");
 }
 
