@@ -98,11 +98,17 @@ bool starts_with_index(std::span<const Row> rows) {
   return true;
 }
 
-std::optional<CsvLayout> csv_layout(std::string_view text, char separator) {
-  ViewStream stream(text);
+/// The first rows, without the empty cells at their ends.
+std::vector<Row> first_rows(const Source& source, char separator) {
+  ViewStream stream(without_mark(source.bytes));
   Lookahead head(stream);
-  std::vector<Row> all = sample_rows(head, separator);
-  for (Row& row : all) row.resize(filled_cells(row));
+  std::vector<Row> rows = sample_rows(head, separator);
+  for (Row& row : rows) row.resize(filled_cells(row));
+  return rows;
+}
+
+std::optional<CsvLayout> csv_layout(const Source& source, char separator) {
+  const std::vector<Row> all = first_rows(source, separator);
   if (all.empty()) return std::nullopt;
   const std::size_t width = all[all.size() / 2].size();
   std::span<const Row> rows = all;
@@ -143,8 +149,8 @@ std::optional<CsvLayout> csv_layout(std::string_view text, char separator) {
 }
 
 std::optional<CsvLayout> csv_layout(const Source& source) {
-  const std::optional<CsvLayout> layout = csv_layout(without_mark(source.bytes), ';');
-  return layout ? layout : csv_layout(without_mark(source.bytes), ',');
+  const std::optional<CsvLayout> layout = csv_layout(source, ';');
+  return layout ? layout : csv_layout(source, ',');
 }
 
 /// A word, and the list after its last tab, or else after its first space.
@@ -176,9 +182,7 @@ bool looks_like_csv(const Source& source) {
 
 void refuse_text_among_numbers(const Source& source) {
   for (const char separator : {';', ','}) {
-    ViewStream stream(without_mark(source.bytes));
-    Lookahead head(stream);
-    const std::vector<Row> rows = sample_rows(head, separator);
+    const std::vector<Row> rows = first_rows(source, separator);
     for (const Row& row : rows) {
       if (row.size() != rows[rows.size() / 2].size()) continue;
       Row texts;
