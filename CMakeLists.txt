@@ -6,7 +6,7 @@ option(W2V_PYTHON "Build and install the Python package instead of the C++ one; 
 option(W2V_PORTABLE "Link for other distributions; scripts/release sets this" OFF)
 option(W2V_WERROR "Treat warnings as errors" OFF)
 option(W2V_FUZZ "Build the libFuzzer targets, with clang" OFF)
-option(CMAKE_UNITY_BUILD "Compile each target as one file, which is several times quicker" ON)
+option(CMAKE_UNITY_BUILD "Compile each target as one file" ON)
 set(W2V_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

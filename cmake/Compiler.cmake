@@ -29,7 +29,7 @@ if(W2V_SANITIZE)
   add_link_options(-fsanitize=${W2V_SANITIZE})
 endif()
 # UBSan's checks of every pointer take half of the compiler's time or more, and add little to ASan's
-# but alignment. That matters where files are read, so only code that reads none takes this option.
+# but alignment. That matters in the library's readers of files, which do not take this option.
 if(W2V_SANITIZE MATCHES address)
   set(w2v_leave_pointers_to_asan -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
 endif()
