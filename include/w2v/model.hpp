@@ -100,8 +100,8 @@ struct Evaluation {
   double spearman = 0;
   std::vector<std::size_t> columns;  ///< Of the words and any rating, counting from 1.
   std::size_t file_columns = 0;
-  std::size_t skipped =
-      0;  ///< Rows with an empty cell in one of `columns`. They are not questions.
+  /// Rows with an empty cell in one of `columns`. They are not questions.
+  std::size_t skipped = 0;
 };
 
 /// Immutable, cheap to copy, and safe to query from several threads.

@@ -17,8 +17,8 @@ struct Suggestion {
 
 struct Suggestions {
   std::vector<Suggestion> items;  ///< Best first.
-  std::size_t known =
-      0;  ///< The session's items that the model has. With none, it gets the commonest.
+  /// The session's items that the model has. With none, it gets the commonest.
+  std::size_t known = 0;
   std::size_t unknown = 0;  ///< Those that it lacks, which were skipped.
 };
 

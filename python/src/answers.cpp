@@ -11,13 +11,6 @@ namespace {
 using Paths = std::vector<std::filesystem::path>;
 using Sessions = std::vector<std::vector<std::string>>;
 
-/// Runs `work(listener)` without the GIL.
-template <class Work>
-auto listened(nb::handle target, const Work& work) {
-  Listener listener(target);
-  return listener.run([&] { return without_gil([&] { return work(listener); }); });
-}
-
 nb::list suggest(const Recommender& recommender, const Sessions& sessions, std::size_t k,
                  bool only_new) {
   nb::list answers;

@@ -84,4 +84,11 @@ class Listener : public Observer {
   bool finishes_ = false;
 };
 
+/// Runs `work(listener)` without the GIL.
+template <class Work>
+auto listened(nb::handle target, const Work& work) {
+  Listener listener(target);
+  return listener.run([&] { return without_gil([&] { return work(listener); }); });
+}
+
 }  // namespace w2v::python

@@ -31,12 +31,9 @@ MatrixView matrix_view(const Matrix& matrix) {
 nb::tuple search(const Model& model, const Matrix& queries, std::size_t k,
                  const Vector<std::int64_t>& among, const Vector<std::int64_t>& left_out,
                  const Options& options, nb::handle target) {
-  Listener listener(target);
-  NeighbourTable found = listener.run([&] {
-    return without_gil([&] {
-      return find_neighbours(model, {matrix_view(queries), k, span_of(among), span_of(left_out)},
-                             options, listener);
-    });
+  NeighbourTable found = listened(target, [&](Observer& observer) {
+    return find_neighbours(model, {matrix_view(queries), k, span_of(among), span_of(left_out)},
+                           options, observer);
   });
   return nb::make_tuple(
       nb::ndarray<nb::numpy, std::int64_t>(found.rows.data(), {queries.shape(0), found.k}).cast(),
@@ -49,11 +46,8 @@ std::optional<Format> parse_format(const std::optional<std::string>& name) {
 
 Model load(const Path& path, const std::optional<std::string>& format, bool verify,
            const std::string& encoding, nb::handle target) {
-  Listener listener(target);
-  return listener.run([&] {
-    return without_gil([&] {
-      return Model::load(path, {parse_format(format), verify, encoding}, listener);
-    });
+  return listened(target, [&](Observer& observer) {
+    return Model::load(path, {parse_format(format), verify, encoding}, observer);
   });
 }
 
@@ -63,11 +57,7 @@ void save(const Model& model, const Path& path, const std::optional<std::string>
   const SaveOptions options{parse_format(format),   top, normalize,
                             vectors_named(vectors), {},  overwrite,
                             dtype_named(dtype)};
-  Listener listener(target);
-  listener.run([&] {
-    without_gil([&] { model.save(path, options, listener); });
-    return true;
-  });
+  listened(target, [&](Observer& observer) { return model.save(path, options, observer), true; });
 }
 
 }  // namespace

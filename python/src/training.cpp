@@ -194,8 +194,7 @@ Model train_on_lines(nb::handle lines, std::optional<std::int64_t> padding, cons
 
 Model train_on_paths(const std::vector<std::filesystem::path>& paths, const Options& options,
                      nb::handle target) {
-  Listener listener(target);
-  return listener.run([&] { return without_gil([&] { return train(paths, options, listener); }); });
+  return listened(target, [&](Observer& observer) { return train(paths, options, observer); });
 }
 
 nb::dict count_words(const std::vector<std::filesystem::path>& paths, nb::handle lines,

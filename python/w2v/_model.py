@@ -388,9 +388,8 @@ def align(new: Model, old: Model, words: Iterable[Word] | None = None) -> Model:
 def _from_bytes(content: bytes) -> Model:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "model.w2v").write_bytes(content)
-        return load(Path(folder, "model.w2v")).without(
-            []
-        )  # a copy: Windows cannot delete what is mapped
+        # A copy, since Windows cannot delete what is mapped.
+        return load(Path(folder, "model.w2v")).without([])
 
 
 def _matrix(values: ArrayLike) -> NDArray[np.float32]:

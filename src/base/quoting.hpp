@@ -48,7 +48,7 @@ std::string printable(std::string_view text, std::string_view kept = {});
 /// The same for JSON text, whose value does not change.
 std::string printable_json(std::string_view json);
 
-/// One word of a command line, as Bash and Zsh read it. It is printable.
+/// One word of a command line, as the user's shell reads it. It is printable.
 std::string shell_quoted(std::string_view word);
 /// The same for a command's first word.
 std::string shell_quoted_program(std::string_view name);

@@ -63,13 +63,16 @@ void add_option_arguments(Command& command, Options& options,
   }
 }
 
+std::function<void(const std::string&)> adding_to(std::vector<std::filesystem::path>& paths) {
+  return [&paths](const std::string& path) {
+    std::ranges::copy(expand_wildcards(path), std::back_inserter(paths));
+  };
+}
+
 Argument corpus_argument(std::vector<std::filesystem::path>& paths) {
   return {.names = "CORPUS",
           .help = "Files, which may be compressed or in archives; folders; or - for stdin",
-          .set =
-              [&paths](const std::string& path) {
-                std::ranges::copy(expand_wildcards(path), std::back_inserter(paths));
-              },
+          .set = adding_to(paths),
           .required = true,
           .repeats = true};
 }

@@ -52,6 +52,9 @@ void add_named_options(std::vector<Argument>& arguments, Options& options,
 void add_option_arguments(Command& command, Options& options,
                           const std::function<bool(const OptionInfo&)>& wanted);
 
+/// Sets an argument by adding its path to `paths`, or on Windows all that its wildcards match.
+std::function<void(const std::string&)> adding_to(std::vector<std::filesystem::path>& paths);
+
 /// The positional CORPUS...
 Argument corpus_argument(std::vector<std::filesystem::path>& paths);
 

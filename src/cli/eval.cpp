@@ -107,9 +107,7 @@ void add_session_arguments(Command& command, EvalRequest& request) {
       against,
       {"--train-data", "FILE",
        "The sessions that the model was trained on, to score counting beside it; repeatable",
-       [&request](const std::string& path) {
-         std::ranges::copy(expand_wildcards(path), std::back_inserter(request.training));
-       }}};
+       adding_to(request.training)}};
   add_named_options(arguments, request.reading,
                     {"corpus-format", "field", "session", "item", "time", "date-format", "gap",
                      "header", "dictionary", "allow-unrelated", "device", "threads"});
@@ -154,10 +152,7 @@ Command eval_command() {
       {request->input.path_argument(),
        {.names = "FILE",
         .help = "Lines of four words, or of two words and a rating",
-        .set =
-            [request](const std::string& path) {
-              std::ranges::copy(expand_wildcards(path), std::back_inserter(request->files));
-            },
+        .set = adding_to(request->files),
         .repeats = true},
        count_argument("--restrict", "Only the N commonest words count, as questions and as answers",
                       request->row_limit),

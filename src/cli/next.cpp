@@ -5,12 +5,11 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include <cmath>
-
 #include "base/lines.hpp"
 #include "base/quoting.hpp"
 #include "base/units.hpp"
 #include "cli/queries.hpp"
+#include "cli/results.hpp"
 #include "os/process.hpp"
 
 namespace w2v::cli {
@@ -89,18 +88,15 @@ class NextPrinter {
     unknown_sessions_ += suggestions.known == 0 ? 1 : 0;
     if (suggestions.known > 0) skipped_items_ += suggestions.unknown;
     if (console_.settings().json) {
-      Json list = Json::array();
-      for (const auto& [word, score] : suggestions.items)
-        list.push_back({{"word", word}, {"score", std::round(score * 1e6) / 1e6}});
-      return results_.push_back(
-          {{"query", query}, {"neighbours", std::move(list)}, {"known", suggestions.known}});
+      return results_.push_back({{"query", query},
+                                 {"neighbours", neighbours_json(suggestions.items)},
+                                 {"known", suggestions.known}});
     }
-    console_.print(
-        printable(suggestions.known > 0
-                      ? fmt::format("Next after {}:", query)
-                      : fmt::format("The commonest items, as none of '{}' is known:", query)));
-    for (const auto& [word, score] : suggestions.items)
-      console_.print(fmt::format("{:7.3f}  {}", score, printable(word)));
+    print_neighbours(console_,
+                     suggestions.known > 0
+                         ? fmt::format("Next after {}:", query)
+                         : fmt::format("The commonest items, as none of '{}' is known:", query),
+                     suggestions.items);
   }
 
   Recommender recommender_;

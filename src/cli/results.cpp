@@ -23,24 +23,40 @@ std::size_t correct_answers(const Evaluation& evaluation) {
   return correct;
 }
 
+template <class Ranked>
+void print_ranking(Console& console, std::string_view heading, std::span<const Ranked> ranking) {
+  console.print(printable(heading));
+  for (const auto& [word, number] : ranking)
+    console.print(fmt::format("{:7.3f}  {}", number, printable(word)));
+}
+
+// Further digits would only be those of widening a float.
+template <class Ranked>
+Json ranking_json(std::span<const Ranked> ranking, const char* name) {
+  Json list = Json::array();
+  for (const auto& [word, number] : ranking)
+    list.push_back({{"word", word}, {name, std::round(number * 1e6) / 1e6}});
+  return list;
+}
+
 }  // namespace
 
 void print_neighbours(Console& console, std::string_view heading,
                       std::span<const Neighbour> neighbours) {
-  console.print(printable(heading));
-  for (const Neighbour& neighbour : neighbours) {
-    console.print(fmt::format("{:7.3f}  {}", neighbour.cosine, printable(neighbour.word)));
-  }
+  print_ranking(console, heading, neighbours);
+}
+
+void print_neighbours(Console& console, std::string_view heading,
+                      std::span<const Suggestion> suggestions) {
+  print_ranking(console, heading, suggestions);
 }
 
 Json neighbours_json(std::span<const Neighbour> neighbours) {
-  Json list = Json::array();
-  for (const Neighbour& neighbour : neighbours) {
-    // Further digits would only be those of widening a float.
-    list.push_back(
-        {{"word", neighbour.word}, {"cosine", std::round(neighbour.cosine * 1e6) / 1e6}});
-  }
-  return list;
+  return ranking_json(neighbours, "cosine");
+}
+
+Json neighbours_json(std::span<const Suggestion> suggestions) {
+  return ranking_json(suggestions, "score");
 }
 
 void note_unseen(Console& console, const Model& model, std::span<const std::string> words) {

@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "w2v/devices.hpp"
 #include "w2v/model.hpp"
+#include "w2v/next.hpp"
 
 namespace w2v::cli {
 
@@ -15,6 +16,10 @@ namespace w2v::cli {
 void print_neighbours(Console& console, std::string_view heading,
                       std::span<const Neighbour> neighbours);
 Json neighbours_json(std::span<const Neighbour> neighbours);
+/// The same, with a score in place of the cosine.
+void print_neighbours(Console& console, std::string_view heading,
+                      std::span<const Suggestion> suggestions);
+Json neighbours_json(std::span<const Suggestion> suggestions);
 
 /// Says which of the words of a query got their vectors from subwords.
 void note_unseen(Console& console, const Model& model, std::span<const std::string> words);

@@ -33,6 +33,19 @@ const std::vector<PhraseSet>& ModelData::phrase_sets() const {
   return phrase_sets_;
 }
 
+const std::vector<float>& ModelData::word_weights() const {
+  std::call_once(weighed_, [this] {
+    std::vector<double> uses(words.size());
+    for (std::size_t row = 0; row < uses.size(); ++row)
+      uses[row] = counts.empty() ? 1.0 / (row + 1) : std::max<double>(1, counts[row]);
+    const double total = std::reduce(uses.begin(), uses.end());
+    word_weights_.resize(uses.size());
+    std::ranges::transform(uses, word_weights_.begin(),
+                           [&](double count) { return std::log1p(total / count); });
+  });
+  return word_weights_;
+}
+
 std::optional<std::vector<float>> ModelData::unseen_vector(std::string_view word) const {
   if (!subwords || word.empty() || word.size() > longest_token) return std::nullopt;
   const auto rows = bucket_index().rows_of(spelled(word));
@@ -77,17 +90,6 @@ std::vector<std::uint32_t> commonest_rows(const ModelParts& model, std::size_t c
   }
   rows.resize(std::min(count, rows.size()));
   return rows;
-}
-
-std::vector<float> word_weights(const ModelParts& model) {
-  std::vector<double> counts(model.words.size());
-  for (std::size_t row = 0; row < counts.size(); ++row)
-    counts[row] = model.counts.empty() ? 1.0 / (row + 1) : std::max<double>(1, model.counts[row]);
-  const double total = std::reduce(counts.begin(), counts.end());
-  std::vector<float> weights(counts.size());
-  std::ranges::transform(counts, weights.begin(),
-                         [&](double count) { return std::log1p(total / count); });
-  return weights;
 }
 
 std::size_t Model::size() const {

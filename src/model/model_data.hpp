@@ -60,6 +60,9 @@ struct ModelData : ModelParts {
   const WordIndex& index() const;
   const BucketIndex& bucket_index() const;
   const std::vector<PhraseSet>& phrase_sets() const;
+  /// What each word weighs in the vector of a text: how surprising it is, or about -ln of its share
+  /// of the corpus. Without counts, the shares are those of Zipf's law.
+  const std::vector<float>& word_weights() const;
 
   /// Nothing unless it has subwords, and a row for some n-gram of `word`.
   std::optional<std::vector<float>> unseen_vector(std::string_view word) const;
@@ -69,10 +72,11 @@ struct ModelData : ModelParts {
   Metadata metadata;  ///< `record`, as the public API gives it.
 
  private:
-  mutable std::once_flag indexed_, buckets_indexed_, phrases_indexed_;
+  mutable std::once_flag indexed_, buckets_indexed_, phrases_indexed_, weighed_;
   mutable WordIndex index_;
   mutable BucketIndex bucket_index_;
   mutable std::vector<PhraseSet> phrase_sets_;
+  mutable std::vector<float> word_weights_;
 };
 
 /// Copies no vectors and builds no index, so a snapshot of a running job is cheap.
@@ -81,10 +85,6 @@ Model make_model(ModelParts parts);
 /// The rows of the `count` commonest words, commonest first. After `--init` those need not be the
 /// first rows. Equal or unknown counts go by the rows' order, and the UNK of `--unk` comes first.
 std::vector<std::uint32_t> commonest_rows(const ModelParts& model, std::size_t count);
-
-/// What each word weighs in the vector of a text: how surprising it is, or about -ln of its share
-/// of the corpus. Without counts, the shares are those of Zipf's law, with the first row commonest.
-std::vector<float> word_weights(const ModelParts& model);
 
 /// A hash of its words and vectors.
 std::uint64_t fingerprint(const Model& model);

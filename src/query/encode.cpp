@@ -6,8 +6,8 @@
 #include <deque>
 
 #include "base/matrix.hpp"
-#include "corpus/sources/markup.hpp"
 #include "corpus/sources/record_stream.hpp"
+#include "corpus/sources/text_splitter.hpp"
 #include "model/formats/text_vectors.hpp"
 #include "model/output_guard.hpp"
 #include "os/threads.hpp"
@@ -30,8 +30,8 @@ struct Encoding {
       : model(encoded_by.data()),
         settings(request.options),
         normalize(normalizes),
-        weights(word_weights(model)),
-        unseen_weight(std::ranges::max(weights)) {
+        weights(model.word_weights()),
+        unseen_weight(model.subwords ? std::ranges::max(weights) : 0) {
     if (settings.tokenize == Tokenize::ja)
       dictionary.emplace(
           find_dictionary(settings.dictionary, request.dictionary, settings.allow_unrelated));
@@ -40,7 +40,7 @@ struct Encoding {
   const ModelData& model;
   CorpusSettings settings;
   bool normalize;
-  std::vector<float> weights;
+  std::span<const float> weights;
   float unseen_weight;
   std::optional<JapaneseDictionary> dictionary;
 };
@@ -52,20 +52,14 @@ class TextEncoder {
       : encoding_(encoding),
         index_(encoding.model.index()),
         dim_(encoding.model.input.dim),
-        tokenizer_(encoding.settings.tokenize) {
-    if (encoding.dictionary) segmenter_.emplace(*encoding.dictionary, encoding.settings.lemma);
+        splitter_(encoding.settings, encoding.dictionary) {
     for (const PhraseSet& pass : encoding.model.phrase_sets()) joiners_.emplace_back(pass);
   }
 
   void add_text(std::string_view text, TextStats& stats) {
-    const CorpusSettings& settings = encoding_.settings;
-    if (settings.unicode == Unicode::nfkc) text = folded_ = fold_compatible(text);
-    if (settings.tokenize != Tokenize::whitespace && settings.corpus_format != CorpusFormat::text &&
-        strip_html(text, stripped_) > 0)
-      text = stripped_;
-    if (segmenter_) text = segmenter_->segment(text, stats);
+    if (encoding_.settings.unicode == Unicode::nfkc) text = folded_ = fold_compatible(text);
     begin_text();
-    stats += tokenizer_.tokenize(text, [this](Tokens tokens) {
+    splitter_.split(text, stats, [this](Tokens tokens) {
       for (const std::string_view token : tokens) token.empty() ? end_line() : add_token(token, 0);
     });
     end_text();
@@ -128,11 +122,9 @@ class TextEncoder {
   const Encoding& encoding_;
   const WordIndex& index_;
   std::size_t dim_;
-  Tokenizer tokenizer_;
-  std::optional<Segmenter> segmenter_;
+  TextSplitter splitter_;
   std::vector<PhraseJoiner> joiners_;
   std::string folded_;
-  std::string stripped_;
   double total_weight_ = 0;
 };
 

@@ -6,7 +6,6 @@
 #include "model/model_data.hpp"
 #include "query/devices.hpp"
 #include "query/next_ranking.hpp"
-#include "query/reading.hpp"
 #include "w2v/next.hpp"
 
 namespace w2v {
@@ -87,24 +86,38 @@ std::vector<Question> questions_in(std::span<const std::uint32_t> items) {
   return questions;
 }
 
+/// Those that one search answers. A cosine heeds only the last item, so there they are many.
+std::vector<std::span<const Question>> alike_questions(std::span<Question> questions,
+                                                       bool by_cosine) {
+  if (by_cosine) std::ranges::stable_sort(questions, {}, &Question::last);
+  std::vector<std::span<const Question>> groups;
+  for (std::size_t first = 0, end = 1; first < questions.size(); first = end++) {
+    while (by_cosine && end < questions.size() && questions[end].last() == questions[first].last())
+      ++end;
+    groups.emplace_back(questions.subspan(first, end - first));
+  }
+  return groups;
+}
+
 /// Sets the hits, the recall and the MRR.
-void score_model(const Model& model, std::span<const Question> questions, const Options& options,
+void score_model(const Model& model, std::span<Question> questions, const Options& options,
                  Observer& observer, NextItemScore& score) {
   const auto ranking = score.by_cosine ? std::nullopt : std::make_optional<NextRanking>(model);
   const MatrixView table = ranking ? ranking->table() : model.searched_vectors();
+  const std::vector groups = alike_questions(questions, score.by_cosine);
   const std::size_t found = std::min(score.k, table.rows - 1) + 1;
-  const NearestRows search = make_search(table, questions.size(), found, options, observer);
+  const NearestRows search = make_search(table, groups.size(), found, options, observer);
   const std::size_t batch = queries_at_once(found, options.threads);
   double reciprocal_ranks = 0;
-  for (std::size_t q = 0; q < questions.size();) {
+  for (std::size_t g = 0; g < groups.size();) {
     if (observer.stop_requested()) throw Stopped("Stopped.");
-    const std::size_t count = std::min(batch, questions.size() - q);
+    const std::size_t count = std::min(batch, groups.size() - g);
     std::vector<float> queries;
-    for (const Question& question : questions.subspan(q, count)) {
+    for (const std::span<const Question> group : std::span(groups).subspan(g, count)) {
       if (ranking) {
-        ranking->append_query(question.session, queries);
+        ranking->append_query(group[0].session, queries);
       } else {
-        std::ranges::copy(model.vectors().row(question.last()), std::back_inserter(queries));
+        std::ranges::copy(model.vectors().row(group[0].last()), std::back_inserter(queries));
       }
     }
     for (const std::vector<Match>& matches :
@@ -112,9 +125,11 @@ void score_model(const Model& model, std::span<const Question> questions, const 
       std::vector<std::uint32_t> rows(matches.size());
       std::ranges::transform(matches, rows.begin(),
                              [&](const Match& match) { return model.searched_row(match.row); });
-      const std::size_t rank = questions[q++].rank_among(rows, score.k);
-      score.hits += rank > 0 ? 1 : 0;
-      reciprocal_ranks += rank > 0 ? 1.0 / rank : 0;
+      for (const Question& question : groups[g++]) {
+        const std::size_t rank = question.rank_among(rows, score.k);
+        score.hits += rank > 0 ? 1 : 0;
+        reciprocal_ranks += rank > 0 ? 1.0 / rank : 0;
+      }
     }
   }
   const double answered =
@@ -165,20 +180,6 @@ std::size_t hits_of_counting(std::span<const Question> questions,
 }
 
 }  // namespace
-
-Corpus read_sessions(const Model& model, const std::vector<std::filesystem::path>& paths,
-                     const Options& options, Observer& observer) {
-  if (options.corpus_format == CorpusFormat::edges) {
-    throw UsageError(
-        "next items come from sessions: lines of items, or " W2V_FLAG("corpus-format events"));
-  }
-  const CorpusFiles files(paths);
-  std::optional<Corpus> sessions;
-  with_fitting_source(model, files, options, [&](const Options& fitted) {
-    sessions = read_corpus(request_for(model, files, fitted), observer);
-  });
-  return sessions.value();
-}
 
 NextItemScore evaluate_next_item(const Model& model, const NextItemTest& test,
                                  const Options& options, Observer& observer) {

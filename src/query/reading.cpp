@@ -3,6 +3,7 @@
 #include "base/lines.hpp"
 #include "model/model_data.hpp"
 #include "model/staging.hpp"
+#include "w2v/next.hpp"
 
 namespace w2v {
 
@@ -28,26 +29,35 @@ CorpusRequest request_for(const Model& model, CorpusFiles files, const Options& 
 
 // Columns that have names are tried first, since a file without them is refused at its header.
 // Columns by number, and baskets, would fit nearly any file.
-void with_fitting_source(const Model& model, const CorpusFiles& files, const Options& typed,
-                         const std::function<void(const Options&)>& read) {
+Corpus read_sessions(const Model& model, const std::vector<std::filesystem::path>& paths,
+                     const Options& options, Observer& observer) {
+  if (options.corpus_format == CorpusFormat::edges) {
+    throw UsageError(
+        "next items come from sessions: lines of items, or " W2V_FLAG("corpus-format events"));
+  }
+  const CorpusFiles files(paths);
+  const auto read = [&](const Options& fitted) {
+    return read_corpus(request_for(model, files, fitted), observer);
+  };
   const Options& trained = model.data().record.settings;
   const CorpusFormat format = format_of(trained);
   const std::string& column = format == CorpusFormat::events ? trained.item : trained.field;
   const bool has_source =
       format == CorpusFormat::baskets || (!column.empty() && format != CorpusFormat::edges);
-  if (!has_source || (typed.staging && !typed.staging->source.empty())) return read(typed);
+  const bool is_staged = options.staging && !options.staging->source.empty();
+  const bool is_pipe = files.bytes() == 0;  // it can be read only once
+  if (!has_source || is_staged || is_pipe) return read(options);
 
-  std::array attempts{with_source_of(trained, typed), typed};
+  std::array attempts{with_source_of(trained, options), options};
   if (column.empty() || is_digits(column)) std::swap(attempts[0], attempts[1]);
-  if (files.bytes() == 0) return read(typed);  // a pipe can be read only once
   try {
-    read(attempts[0]);
+    return read(attempts[0]);
   } catch (const Stopped&) {
     throw;
   } catch (const Error&) {
     const std::exception_ptr first = std::current_exception();
     try {
-      read(attempts[1]);
+      return read(attempts[1]);
     } catch (const NeedsOptions&) {
       std::rethrow_exception(first);
     }

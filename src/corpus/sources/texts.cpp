@@ -9,8 +9,8 @@
 
 #include "corpus/counter.hpp"
 #include "corpus/sources/documents.hpp"
-#include "corpus/sources/markup.hpp"
 #include "corpus/sources/record_source.hpp"
+#include "corpus/sources/text_splitter.hpp"
 #include "io/file_list.hpp"
 #include "io/table.hpp"
 #include "text/japanese.hpp"
@@ -191,7 +191,7 @@ class ReadingThread {
                       loader_.options, loader_.diagnostics,
                       chunk_size_,     loader_.source.holds_sessions};
     const RecordFormat* const records = choose_format(input);
-    if (!tokenizer_ && records == nullptr) {
+    if (!splitter_ && records == nullptr) {
       // Only the tokenizer knows where plain text may be cut, so until then it is not.
       const std::string_view head = text.peek(TokenizerChoice::sample_size);
       if (head.size() < TokenizerChoice::sample_size) {
@@ -214,7 +214,7 @@ class ReadingThread {
       throw_if_stopped(stop_);
       job_.place = place;
       job_.document = open;
-      if (!tokenizer_) {
+      if (!splitter_) {
         hold_chunk();
       } else if (!backlog_.offer(job_)) {
         count_chunk();
@@ -224,7 +224,7 @@ class ReadingThread {
   }
 
   void help_and_finish() {
-    if (!tokenizer_) start_counting();
+    if (!splitter_) start_counting();
     const std::size_t helper = backlog_.start_helping();
     while (backlog_.take(helper, job_, stop_)) count_chunk();
     counter_.end_shard();
@@ -239,8 +239,7 @@ class ReadingThread {
 
   void start_counting() {
     if (!choice_.is_made()) choice_.make();
-    tokenizer_.emplace(loader_.options.tokenize);
-    if (choice_.dictionary()) segmenter_.emplace(*choice_.dictionary(), loader_.options.lemma);
+    splitter_.emplace(loader_.options, choice_.dictionary());
     for (const auto& [job, text, stats] : std::exchange(held_, {})) count(job, text, stats);
   }
 
@@ -270,14 +269,8 @@ class ReadingThread {
   }
 
   void count(const ChunkJob& job, std::string_view text, TextStats stats) {
-    const CorpusSettings& options = loader_.options;
-    if (options.tokenize != Tokenize::whitespace && options.corpus_format != CorpusFormat::text &&
-        strip_html(text, stripped_) > 0)
-      text = stripped_;
-    if (segmenter_) text = segmenter_->segment(text, stats);
-
     counter_.move_to(job.place.file, job.place.chunk);
-    stats += tokenizer_->tokenize(text, [&](Tokens tokens) { counter_.add(tokens); });
+    splitter_->split(text, stats, [&](Tokens tokens) { counter_.add(tokens); });
     loader_.diagnostics.add_chunk(job.document->account, job.chunk, job.place, stats);
     loader_.progress.advance(stats.tokens, 0);
   }
@@ -289,9 +282,7 @@ class ReadingThread {
   std::stop_token stop_;
   std::vector<HeldChunk> held_;  // until there is a tokenizer
   std::string extracted_;
-  std::string stripped_;
-  std::optional<Segmenter> segmenter_;
-  std::optional<Tokenizer> tokenizer_;
+  std::optional<TextSplitter> splitter_;
   Counter counter_;
   ChunkJob job_;
 };

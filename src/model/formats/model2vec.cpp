@@ -70,7 +70,7 @@ json tokenizer_of(const Selection& rows, const std::string& unknown) {
 
 /// The unknown token's row is the last, and is zeros.
 void write_embeddings(Selection& rows, Sink& sink) {
-  const std::vector<float> weights = word_weights(rows.model());
+  const std::vector<float>& weights = rows.model().word_weights();
   std::vector<float> weighted(rows.dim());
   const MatrixWriter matrix(rows.options().dtype, rows.size() + 1, [&](std::size_t row) {
     std::ranges::fill(weighted, 0);
