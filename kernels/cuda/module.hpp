@@ -17,6 +17,7 @@
   X(compose_stretch, SubwordArguments)    \
   X(compose_words, SubwordArguments)      \
   X(share_out, SubwordArguments)          \
+  X(multiply_queries, RankingArguments)   \
   X(find_inverse_norms, RankingArguments) \
   X(rank_neighbours, RankingArguments)    \
   X(rank_answers, RankingArguments)
@@ -43,8 +44,8 @@ W2V_LAYOUT(KernelArguments, 216, first_turn, 192, losses, 208);
 W2V_LAYOUT(CarryArguments, 32, sources, 16, last_row, 24);
 W2V_LAYOUT(SubwordArguments, 144, batch, 64, stamp, 104);
 W2V_LAYOUT(SubwordArguments, 144, stamps, 112, originals, 128);
-W2V_LAYOUT(RankingTile, 64, dots, 24, inverse_norms, 40);
-W2V_LAYOUT(RankingArguments, 88, tile, 0, rankings, 64);
+W2V_LAYOUT(RankingTile, 72, dots, 32, inverse_norms, 48);
+W2V_LAYOUT(RankingArguments, 96, tile, 0, rankings, 72);
 // What they point to.
 W2V_LAYOUT(Token, 8, before, 4, after, 6);
 W2V_LAYOUT(Span, 32, pace, 16, longest_line, 28);

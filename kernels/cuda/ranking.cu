@@ -31,6 +31,20 @@ __device__ void replace_worst(Match* heap, std::uint32_t size, Match match) {
 
 }  // namespace
 
+/// A thread to a product, so a warp shares its loads of a row. It is for a report's few queries,
+/// which are done long before cuBLAS would have loaded.
+extern "C" __global__ void __launch_bounds__(ranking_threads)
+    multiply_queries(const RankingArguments args) {
+  const RankingTile& tile = args.tile;
+  const std::uint32_t r = grid_thread() / tile.query_count;
+  if (r >= tile.row_count) return;
+  const float* const row = tile.rows + std::size_t{r} * tile.stride;
+  const float* const query = tile.queries + grid_thread() % tile.query_count;
+  float dot = 0;
+  for (std::uint32_t d = 0; d < tile.dim; ++d) dot += row[d] * query[d * tile.query_count];
+  tile.dots[grid_thread()] = dot;
+}
+
 /// A thread to a row. A zero row gets 0.
 extern "C" __global__ void __launch_bounds__(ranking_threads)
     find_inverse_norms(const RankingArguments args) {

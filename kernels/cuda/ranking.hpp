@@ -15,7 +15,9 @@ struct RankingTile {
   std::uint32_t row_count;
   std::uint32_t dim;
   std::uint32_t stride;
-  const float* dots;  ///< dots[row * query_count + query], with queries of length 1.
+  /// Each of length 1. `multiply_queries` takes them as queries[dimension * query_count + query].
+  const float* queries;
+  float* dots;  ///< dots[row * query_count + query]
   std::uint32_t query_count;
   float* inverse_norms;  ///< Room for `row_count`.
 

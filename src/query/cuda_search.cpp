@@ -16,16 +16,14 @@
 
 namespace w2v::cuda {
 
-/// For each tile of rows, cuBLAS takes the dot products and kernels of ours keep the best. cuBLAS
-/// is slow to load, so that waits for the first search. Everything throws DeviceError, also where
-/// cuBLAS is not installed.
+/// For each tile of rows, it takes the dot products and keeps the best. Everything throws
+/// DeviceError, also where the plan uses cuBLAS and that is not installed.
 class DeviceSearch {
  public:
   /// `table` is in host memory if the plan has `staged_rows`, and otherwise on the device, where no
   /// kernel may be writing it during a search. The context must be current.
   DeviceSearch(std::shared_ptr<const Context> context, MatrixView table, const SearchPlan& plan);
 
-  void load_cublas();
   /// As the functions in query/search.hpp, with queries and words in host memory. `k`, and the
   /// number of words, must be within the plan.
   std::vector<std::vector<Match>> nearest_rows(MatrixView queries, std::size_t k);
@@ -39,9 +37,11 @@ class DeviceSearch {
   void rank_tile(const RankingTile& tile, const Rankings& rankings);
   /// Where rows [first, first + count) are on the device.
   const float* bring_rows(std::size_t first, std::size_t count);
-  void upload_units(float* device, MatrixView rows);
+  void upload_queries(MatrixView queries);
+  void upload(float* device, std::vector<float> floats);
 
   std::shared_ptr<const Context> context_;
+  Function<RankingArguments> multiply_queries_;
   Function<RankingArguments> find_inverse_norms_;
   Function<RankingArguments> rank_neighbours_;
   Function<RankingArguments> rank_answers_;
@@ -65,6 +65,7 @@ class DeviceSearch {
 DeviceSearch::DeviceSearch(std::shared_ptr<const Context> context, MatrixView table,
                            const SearchPlan& plan)
     : context_(std::move(context)),
+      multiply_queries_(kernels::multiply_queries(*context_)),
       find_inverse_norms_(kernels::find_inverse_norms(*context_)),
       rank_neighbours_(kernels::rank_neighbours(*context_)),
       rank_answers_(kernels::rank_answers(*context_)),
@@ -77,10 +78,8 @@ DeviceSearch::DeviceSearch(std::shared_ptr<const Context> context, MatrixView ta
       best_(plan.matches()),
       offsets_(SearchPlan::threads),
       words_(plan.tile_rows),
-      cublas_workspace_(SearchPlan::cublas_workspace) {}
-
-void DeviceSearch::load_cublas() {
-  if (!cublas_) cublas_.emplace(stream_, cublas_workspace_);
+      cublas_workspace_(plan.uses_cublas() ? SearchPlan::cublas_workspace : 0) {
+  if (plan.uses_cublas()) cublas_.emplace(stream_, cublas_workspace_);
 }
 
 std::vector<std::vector<Match>> DeviceSearch::nearest_rows(MatrixView queries, std::size_t k) {
@@ -110,13 +109,14 @@ std::vector<std::vector<Match>> DeviceSearch::rank(MatrixView queries, std::size
                                                    std::span<const Offset> offsets,
                                                    const std::uint32_t* word_of_row) {
   const Current current = context_->enter();
-  load_cublas();
   stream_.upload(offsets_.data(), offsets.data(), offsets.size());
-  upload_units(queries_.data(), queries);
+  upload_queries(queries);
   const std::size_t questions = offsets.empty() ? queries.rows : offsets.size();
   const std::size_t threads = std::min<std::size_t>(SearchPlan::threads, best_.size() / k);
-  const Rankings rankings{best_.data(), static_cast<std::uint32_t>(questions),
-                          std::min<std::uint32_t>(threads / questions, plan_.tile_rows / 64 + 1),
+  constexpr std::size_t most_slices = 256;  // the host merges them
+  const std::uint32_t slices =
+      std::min<std::size_t>({threads / questions, plan_.tile_rows / 64 + 1, most_slices});
+  const Rankings rankings{best_.data(), static_cast<std::uint32_t>(questions), slices,
                           static_cast<std::uint32_t>(k)};
 
   for (std::size_t first = 0; first < rows; first += plan_.tile_rows) {
@@ -131,6 +131,7 @@ std::vector<std::vector<Match>> DeviceSearch::rank(MatrixView queries, std::size
          .row_count = static_cast<std::uint32_t>(count),
          .dim = static_cast<std::uint32_t>(table_.dim),
          .stride = static_cast<std::uint32_t>(plan_.staged_rows > 0 ? table_.dim : table_.stride),
+         .queries = queries_.data(),
          .dots = dots_.data(),
          .query_count = static_cast<std::uint32_t>(queries.rows),
          .inverse_norms = inverse_norms_.data(),
@@ -151,12 +152,16 @@ std::vector<std::vector<Match>> DeviceSearch::rank(MatrixView queries, std::size
 }
 
 void DeviceSearch::rank_tile(const RankingTile& tile, const Rankings& rankings) {
-  cublas_->multiply({queries_.data(), tile.query_count, tile.dim, tile.dim},
-                    {tile.rows, tile.row_count, tile.dim, tile.stride}, dots_.data());
   const auto launch = [&](Function<RankingArguments> kernel, std::uint32_t threads) {
     stream_.launch(kernel, (threads + ranking_threads - 1) / ranking_threads, ranking_threads,
                    {tile, rankings});
   };
+  if (cublas_) {
+    cublas_->multiply({tile.queries, tile.query_count, tile.dim, tile.dim},
+                      {tile.rows, tile.row_count, tile.dim, tile.stride}, tile.dots);
+  } else {
+    launch(multiply_queries_, tile.row_count * tile.query_count);
+  }
   launch(find_inverse_norms_, tile.row_count);
   launch(tile.offsets != nullptr ? rank_answers_ : rank_neighbours_, rankings.threads());
 }
@@ -165,14 +170,23 @@ const float* DeviceSearch::bring_rows(std::size_t first, std::size_t count) {
   if (plan_.staged_rows == 0) return table_.row(first).data();
   const bool keeps = plan_.staged_rows >= table_.rows;
   float* const place = staged_.data() + (keeps ? first * table_.dim : 0);
-  if (first + count > rows_kept_) upload_units(place, rows_from(table_, first, count));
+  if (first + count > rows_kept_) upload(place, unit_rows(rows_from(table_, first, count)));
   if (keeps) rows_kept_ = std::max(rows_kept_, first + count);
   return place;
 }
 
 // Scaling on the host, in double, serves vectors of any length.
-void DeviceSearch::upload_units(float* device, MatrixView rows) {
-  host_units_ = unit_rows(rows);
+void DeviceSearch::upload_queries(MatrixView queries) {
+  std::vector<float> units = unit_rows(queries);
+  if (cublas_) return upload(queries_.data(), std::move(units));
+  std::vector<float> columns(units.size());
+  for (std::size_t i = 0; i < units.size(); ++i)
+    columns[i % queries.dim * queries.rows + i / queries.dim] = units[i];
+  upload(queries_.data(), std::move(columns));
+}
+
+void DeviceSearch::upload(float* device, std::vector<float> floats) {
+  host_units_ = std::move(floats);
   stream_.upload(device, host_units_.data(), host_units_.size());
   stream_.wait();
 }
@@ -200,7 +214,6 @@ NearestRows make_cuda_search(MatrixView table, std::size_t k, const DeviceSettin
                                       format_bytes(cuda::cublas_margin)));
       }
       auto made = std::make_shared<cuda::DeviceSearch>(context, table, plan);
-      made->load_cublas();
       observer.notify(Level::info, fmt::format("Searching on {}: {}, in {}", card.device, card.name,
                                                format_bytes(plan.bytes(table.dim))));
       return made;

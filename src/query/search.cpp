@@ -122,8 +122,9 @@ std::size_t queries_at_once(std::size_t k, unsigned threads) {
 }
 
 void keep_first(std::vector<Match>& matches, std::size_t k) {
-  std::sort(matches.begin(), matches.end(), [](auto a, auto b) { return ranks_before(a, b); });
-  matches.resize(std::min(k, matches.size()));
+  const auto last = matches.begin() + std::min(k, matches.size());
+  std::ranges::partial_sort(matches, last, [](auto a, auto b) { return ranks_before(a, b); });
+  matches.erase(last, matches.end());
   for (Match& match : matches) match.cosine = std::clamp(match.cosine, -1.0F, 1.0F);
 }
 

@@ -156,6 +156,28 @@ TEST_CASE("the GPU finds the neighbours that the host does", "[gpu][order]") {
   }
 }
 
+TEST_CASE("a report finds on the GPU the neighbours that the host does", "[gpu][order]") {
+  if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
+  Options options = on_gpu();
+  options.dim = 250;
+  const TrainingPlan plan(std::vector<std::uint64_t>(4100, 1), options);
+  Weights weights(plan.objective.shapes());
+  weights.randomize(3, 1);
+  std::vector<std::uint32_t> rows;  // more than are taken at a time
+  for (std::uint32_t row = 0; row < 4100; row += 230) rows.push_back(row);
+  const std::vector<float> queries = gather_rows(weights.input.view(), rows);
+  const auto expected =
+      nearest_rows(weights.input.view(), {queries.data(), rows.size(), 250, 250}, 9, 1);
+
+  const auto backend = make_gpu_with(options, plan, weights);
+  std::ranges::fill(weights.input.floats(), 0);  // from here on, only the device has the rows
+  const auto found = TrainingSearch(*backend, weights, 1, no_observer()).nearest(rows, 9);
+  for (std::size_t i = 0; i < 9 * rows.size(); ++i) {
+    REQUIRE(found.at(i / 9).at(i % 9).row == expected[i / 9][i % 9].row);
+    REQUIRE(found[i / 9][i % 9].cosine == Approx(expected[i / 9][i % 9].cosine).margin(1e-5));
+  }
+}
+
 TEST_CASE("the GPU answers analogies as the host does", "[gpu][order]") {
   if (const std::string reason = why_no_gpu(); !reason.empty()) W2V_SKIP(reason);
   Options options = on_gpu();
@@ -181,7 +203,6 @@ TEST_CASE("the GPU answers analogies as the host does", "[gpu][order]") {
   for (std::size_t r = words; r < 9000; ++r) std::ranges::fill(weights.input.row(r), 0);
   const std::vector<std::uint32_t> found =
       TrainingSearch(*backend, weights, 1, log).answer(analogies);
-  if (log.notes.find("cuBLAS is not installed") != std::string::npos) W2V_SKIP(log.notes);
   CHECK(found == expected);
 }
 

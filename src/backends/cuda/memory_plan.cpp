@@ -20,14 +20,14 @@ std::uint64_t SearchPlan::bytes(std::size_t dim) const {
   if (queries == 0) return 0;
   const std::uint64_t floats = (staged_rows + queries) * dim + (queries + 1ULL) * tile_rows;
   return floats * sizeof(float) + matches() * sizeof(Match) + threads * sizeof(Offset) +
-         tile_rows * sizeof(std::uint32_t) + cublas_workspace;
+         tile_rows * sizeof(std::uint32_t) + (uses_cublas() ? cublas_workspace : 0);
 }
 
 SearchPlan plan_search(const SearchRequest& request, std::uint64_t usable) {
   constexpr std::uint32_t most_dots = 1 << 22;
   constexpr std::uint32_t most_tile_rows = 1 << 16;
   const auto fits = [&](const SearchPlan& memory_plan) {
-    return memory_plan.bytes(request.dim) + cublas_margin <= usable;
+    return memory_plan.bytes(request.dim) + (request.from_host ? cublas_margin : 0) <= usable;
   };
   for (std::uint32_t queries = request.queries; queries > 0; queries /= 2) {
     const auto tile_rows = static_cast<std::uint32_t>(
@@ -160,10 +160,7 @@ std::string MemoryPlan::describe(const MemoryBudget& budget) const {
                   format_bytes(budget.free), format_bytes(table_bytes()),
                   format_bytes(sampling_bytes()), format_bytes(batch_bytes()));
   if (request.subwords > 0) text += ", subwords " + format_bytes(subword_bytes());
-  if (search.queries > 0) {
-    text += fmt::format(", search {}, and {} left for cuBLAS",
-                        format_bytes(search.bytes(request.rule.dim)), format_bytes(cublas_margin));
-  }
+  if (search.queries > 0) text += ", search " + format_bytes(search.bytes(request.rule.dim));
   text += ")";
   if (!paging) return text;
   text += fmt::format(", with {:.1f}% of the rows", 100.0 * resident_rows() / request.rows);
@@ -199,7 +196,7 @@ std::optional<MemoryPlan> plan_memory(const MemoryRequest& request, const Memory
   // Training comes first, and the search gets what is left.
   MemoryPlan memory_plan = resident_plan(request, spans);
   const bool answers_analogies = request.has_analogies && request.subwords == 0;
-  const std::uint32_t queries = answers_analogies ? 1024 : request.is_large() ? 64 : 0;
+  const std::uint32_t queries = answers_analogies ? 1024 : request.is_large() ? 16 : 0;
   memory_plan.search = plan_search({request.rows, request.rule.dim, queries, neighbours_in_reports},
                                    budget.usable() - memory_plan.bytes());
   return memory_plan;

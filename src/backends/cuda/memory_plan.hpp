@@ -31,20 +31,23 @@ struct SearchPlan {
   std::size_t k = 0;
   std::uint64_t staged_rows = 0;  ///< Room for a host's table: all of it, or one tile.
 
+  /// A table that is there for training has few queries, which a kernel of ours multiplies.
+  bool uses_cublas() const { return staged_rows > 0; }
   /// In all threads' heaps. Long ones mean fewer threads, down to one for each query.
   std::size_t matches() const;
   std::uint64_t bytes(std::size_t dim) const;
 };
 
-/// The roomiest plan that leaves `cublas_margin` of `usable` bytes. It has no queries if none does.
+/// The roomiest plan within `usable` bytes, less `cublas_margin` if it uses cuBLAS. It has no
+/// queries if none fits.
 SearchPlan plan_search(const SearchRequest& request, std::uint64_t usable);
 
 /// Left free for the driver, which rounds allocations up to 2 MiB and loads code as it is needed.
 constexpr std::uint64_t driver_margin = 32 << 20;
 /// Left free on a card that drives a display, for the windows that open meanwhile.
 constexpr std::uint64_t display_margin = 256 << 20;
-/// From here on, searching a table where it is saves more than loading cuBLAS costs.
-constexpr std::uint64_t large_table_bytes = 256 << 20;
+/// From here on, searching a table where it is is quicker than bringing it to the host.
+constexpr std::uint64_t large_table_bytes = 4 << 20;
 
 struct MemoryRequest {
   std::uint64_t rows = 0;

@@ -113,7 +113,7 @@ TEST_CASE("a failed search moves to the CPU, unless the fault is sticky") {
   emulator::reset();
   const double accuracy = run.train().evaluate(run.options.eval[0]).accuracy;
   const std::uint64_t calls = emulator::counters().calls;
-  int in_libraries = 0;
+  int in_searches = 0;
   for (std::uint64_t n = 1; n <= calls; ++n) {
     emulator::reset({.failing_call = n, .failure_sticks = sticks});
     std::string error;
@@ -125,13 +125,42 @@ TEST_CASE("a failed search moves to the CPU, unless the fault is sticky") {
     const std::string& call = emulator::counters().failed_call;
     CAPTURE(n, call, error, run.log.notes);
     CHECK(emulator::counters().live_resources == 0);
-    if (!call.starts_with("cublas") || call == "cublasDestroy") continue;
-    ++in_libraries;
-    CHECK_THAT(sticks ? error : run.log.notes, ContainsSubstring(call + " failed"));
-    CHECK((run.log.notes.find("on the CPU") == std::string::npos) == sticks);
-    if (!sticks) CHECK(run.log.reports.back().scores.at(0).accuracy == accuracy);
+    if (run.log.notes.find("Searching on the CPU") == std::string::npos) continue;
+    ++in_searches;
+    CHECK(error.empty());
+    CHECK_THAT(run.log.notes, ContainsSubstring(call + " failed"));
+    CHECK(run.log.reports.back().scores.at(0).accuracy == accuracy);
   }
-  CHECK(in_libraries == 5);  // a handle, its stream, its workspace, and two products
+  CHECK((sticks ? in_searches == 0 : in_searches > 20));
+}
+
+TEST_CASE("a failure of cuBLAS is named, and told from a fault of the card") {
+  const std::vector<float> values{1, 0, 0, 1, 1, 1};
+  const MatrixView table{values.data(), 3, 2, 2};
+  const auto search = [&] { make_cuda_search(table, 2, Options(), no_observer())(table); };
+  const bool sticks = GENERATE(false, true);
+  emulator::reset();
+  search();
+  int in_cublas = 0;
+  for (std::uint64_t calls = emulator::counters().calls, n = 1; n <= calls; ++n) {
+    emulator::reset({.failing_call = n, .failure_sticks = sticks});
+    std::string error;
+    bool is_fault = false;
+    try {
+      search();
+    } catch (const DeviceError& failure) {
+      error = failure.what();
+      is_fault = dynamic_cast<const DeviceFault*>(&failure) != nullptr;
+    }
+    const std::string& call = emulator::counters().failed_call;
+    CAPTURE(n, call, error);
+    CHECK(emulator::counters().live_resources == 0);
+    if (!call.starts_with("cublas") || call == "cublasDestroy") continue;
+    ++in_cublas;
+    CHECK_THAT(error, ContainsSubstring(call + " failed"));
+    CHECK(is_fault == sticks);
+  }
+  CHECK(in_cublas == 4);  // a handle, its stream, its workspace, and a product
 }
 
 TEST_CASE("when the GPU dies mid-run, the checkpoint is intact and the error says how to go on") {

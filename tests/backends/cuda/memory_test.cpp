@@ -28,17 +28,16 @@ TEST_CASE("the plan for text8's size is small, and exactly what is allocated") {
   CHECK(emulator::counters().live_resources == 0);
 }
 
-TEST_CASE("analogies get a search on the card, where there is room for cuBLAS") {
-  const std::string card = GENERATE("gtx750ti", "gtx750ti-busy");
-  emulator::reset({.cards = emulator::profiles(card)});
-  const Options options{.eval = {"questions"}};
+TEST_CASE("analogies get a search on the card, where there is room") {
+  emulator::reset();
+  Options options{.eval = {"questions"}};
+  options.gpu_memory = GENERATE(0, 11 << 20);
   const TrainingPlan plan(zipf_counts(9000, 100), settled(options));
   Weights weights(plan.objective.shapes());
   const auto backend = make_cuda_backend(plan, weights, options);
   const TrainingSearch search(*backend, weights, 1, no_observer());
   CHECK(backend->device_bytes() == emulator::counters().peak_device_bytes);
-  CHECK((backend->description().find("left for cuBLAS") != std::string::npos) ==
-        (card == "gtx750ti"));
+  CHECK(occurrences(backend->description(), "search") == (options.gpu_memory == 0 ? 1 : 0));
 }
 
 TEST_CASE("when pinned memory runs out, pageable memory gives the same model") {
@@ -87,11 +86,10 @@ TEST_CASE("a card that drives a display keeps 256 MiB free, where the model stil
     emulator::reset(setup);
     const auto backend = make_cuda_backend(plan, weights, options);
     CHECK_FALSE(backend->facts().is_paged);
-    return free - backend->device_bytes() -
-           occurrences(backend->description(), "left for cuBLAS") * cuda::cublas_margin;
+    return free - backend->device_bytes();
   };
-  CHECK(left_free(420 << 20, false) < 256 << 20);
-  CHECK(left_free(420 << 20, true) >= 256 << 20);
+  CHECK(left_free(340 << 20, false) < 256 << 20);
+  CHECK(left_free(340 << 20, true) >= 256 << 20);
   CHECK(left_free(174 << 20, true) >= cuda::driver_margin);
 }
 

@@ -85,10 +85,9 @@ TEST_CASE("a rank's card runs as many blocks as its own part of the corpus allow
 
 TEST_CASE("a report searches a large table where it is, and a small one on the host") {
   const bool is_large = GENERATE(false, true);
-  const bool has_cublas = GENERATE(true, false);
-  emulator::reset({.has_cublas = has_cublas});
+  emulator::reset({.has_cublas = false});
   const Options options{.dim = 1024};
-  const TrainingPlan plan(std::vector<std::uint64_t>(is_large ? 65'536 : 100, 1), settled(options));
+  const TrainingPlan plan(std::vector<std::uint64_t>(is_large ? 1024 : 100, 1), settled(options));
   Weights weights(plan.objective.shapes());
   weights.randomize(1, 1);
   MessageLog log;
@@ -100,11 +99,10 @@ TEST_CASE("a report searches a large table where it is, and a small one on the h
   backend->wait();
 
   const std::vector rows{3U, 99U};
+  const std::uint64_t downloaded = emulator::counters().bytes_downloaded;
   const auto found = TrainingSearch(*backend, weights, 1, log).nearest(rows, 3);
-  const bool on_device = is_large && has_cublas;
-  CHECK(emulator::counters().cublas_handles == (on_device ? 1 : 0));
-  if (is_large) CHECK((emulator::counters().bytes_downloaded < (2 << 20)) == on_device);
-  CHECK(log.notes.empty() == (has_cublas || !is_large));
+  CHECK((emulator::counters().bytes_downloaded - downloaded < (100 << 10)) == is_large);
+  CHECK(log.notes.empty());
   backend->read_weights();
   const auto expected = nearest_rows(
       weights.input.view(), {gather_rows(weights.input.view(), rows).data(), 2, 1024, 1024}, 3);
