@@ -147,7 +147,7 @@ void write_model(const Model& model, const fs::path& path, const SaveOptions& op
     write_counts(counted, beside(options.counts));
   }
   if (format == Format::model2vec) {
-    write_model2vec(rows, path);
+    write_model2vec(rows, path, observer);
   } else {
     if (format != Format::w2v) rows.escape_words(definition.word_end, observer);
     if (const auto list = word_list_path(path, format))

@@ -98,6 +98,15 @@ TEST_CASE("texts are encoded with the model's tokenizer, phrases, subwords and c
   CHECK_FALSE(fs::exists(shop / "folder"));
 }
 
+TEST_CASE("an export that sentence-transformers cannot load says so") {
+  const Shop shop;
+  small_model().save(shop / "m.w2v");
+  const std::string dtype = GENERATE("float16", "int8");
+  const std::string told =
+      shop.works("w2v export m.w2v --format model2vec -o folder --dtype " + dtype).err;
+  CHECK(occurrences(told, "sentence-transformers does not") == (dtype == "int8" ? 1 : 0));
+}
+
 TEST_CASE("encode replaces only its own files, and leaves none if the input is damaged") {
   const Shop shop;
   small_model().save(shop / "m.w2v");

@@ -110,7 +110,7 @@ void check_model2vec_folder(const OutputGuard& guard, const fs::path& folder) {
   }
 }
 
-void write_model2vec(Selection& rows, const fs::path& folder) {
+void write_model2vec(Selection& rows, const fs::path& folder, Observer& observer) {
   check_tokenizer(rows.model());
   if (rows.options().normalize) {
     throw UsageError("Model2Vec scales each text's vector to length 1 already, and " W2V_FLAG(
@@ -141,6 +141,12 @@ void write_model2vec(Selection& rows, const fs::path& folder) {
        nullptr}}.dump(2));
   for (Sink& file : files) file.finish();
   for (Sink& file : files) file.commit();
+  if (rows.options().dtype == SaveOptions::Dtype::int8) {
+    observer.notify(
+        Level::warning,
+        "Model2Vec loads int8, but sentence-transformers does not; for that, give " W2V_FLAG(
+            "dtype float16"));
+  }
 }
 
 const VectorFormat model2vec_format{.name = "model2vec", .has_dtypes = true};

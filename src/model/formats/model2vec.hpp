@@ -14,6 +14,6 @@ std::vector<std::filesystem::path> model2vec_files(const std::filesystem::path& 
 void check_model2vec_folder(const OutputGuard& guard, const std::filesystem::path& folder);
 
 /// Throws if the format cannot find the model's tokens in a text.
-void write_model2vec(Selection& rows, const std::filesystem::path& folder);
+void write_model2vec(Selection& rows, const std::filesystem::path& folder, Observer& observer);
 
 }  // namespace w2v
