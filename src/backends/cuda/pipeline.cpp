@@ -194,6 +194,7 @@ void Pipeline::launch() {
       .scratch = scratch_.data(),
       .losses = losses_.data()};
 
+  copies_.follow(slot.finished);  // its last kernel may still be reading the device's buffers
   copies_.upload(slot.tokens, slot.token_count);
   copies_.upload(slot.spans, slot.span_count);
   if (pager_) pager_->send(filling_, copies_, arguments);
@@ -229,11 +230,11 @@ void Pipeline::run_kernel(KernelArguments arguments, const Slot& slot) {
   }
 }
 
-/// Waits for the slot's kernel, after which both its buffers are free.
+/// Waits until the host may fill the slot again.
 void Pipeline::reclaim(std::size_t index) {
   Slot& slot = slots_[index];
   if (!slot.in_flight) return;
-  slot.finished.wait();
+  slot.copied.wait();
   if (pager_) pager_->take_back(index);
   slot.token_count = slot.span_count = slot.longest_line = slot.longest_span = 0;
   slot.in_flight = false;

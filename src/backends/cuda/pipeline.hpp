@@ -53,12 +53,13 @@ class DeviceSubwords {
   SubwordArguments arguments_;
 };
 
-/// Batches gather in one of two buffers. When it is full it is copied on one stream and
-/// trained on another, while the host fills the second:
+/// Batches gather in one of two slots. When it is full it is copied on one stream and trained on
+/// another. The host may fill it again as soon as it is copied, so neither side waits for the other
+/// unless it is the faster:
 ///
-///     host     fill A | fill B | wait for A | fill A
-///     copies          | A      | B                   | A
-///     kernels           | A                 | B           | A
+///     host     fill A | fill B | fill A |    | fill B
+///     copies          | A |    | B |     | A |
+///     kernels             | A            | B          | A
 ///
 /// Kernels never overlap, so the plan's number of blocks in flight is never exceeded. Make it with
 /// its context current. After that any thread may use it, and several may `submit` at once.
