@@ -82,8 +82,8 @@ constexpr std::size_t most_heading_rows = 8;
 /// "Word 1" and "word_1" are both "word1".
 std::string plain_name(std::string_view cell) {
   std::string name = case_folded(cell);
-  std::erase_if(name,
-                [](char c) { return c >= 0 && (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  std::erase_if(
+      name, [](char c) { return (c & 0x80) == 0 && (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
   return name;
 }
 

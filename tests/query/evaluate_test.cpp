@@ -52,6 +52,8 @@ TEST_CASE("pair files are read however they are laid out") {
       "id\tword1\tword2\tscore\np1\tman\tman\t9."
       "5\np2\tman\tking\t4\np3\tman\tstrasse\t4\np4\tman\tx\t1\n",
       "Pair,,Judged\nword1,word2,score\nman,man,9.5\nman,king,4\nman,strasse,4\nman,x,1\n",
+      "word1読み,word2読み,word1,word2,score\nu,v,man,man,9.5\nv,u,man,king,4\nu,w,man,strasse,4\n"
+      "w,v,man,x,1\n",
       "p1 man man 9.5\np2 man king 4\np3 man strasse 4\np4 man x 1\n",
       "\tSD\tSimilarity\tWord 2\tWord "
       "1\n0\t1\t9.5\tman\tman\n1\t2\t4\tking\tman\n2\t3\t4\tstrasse\tman\n3\t7\t1\tx\tman\n",

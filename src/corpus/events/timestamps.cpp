@@ -3,7 +3,8 @@
 #define ONLY_C_LOCALE 1  // English month names, whatever the locale
 #pragma GCC diagnostic push
 #ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // wrongly seen in its parser
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // both are wrongly seen in its parser
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
 #endif
 #include <date/date.h>
 #pragma GCC diagnostic pop
