@@ -29,8 +29,8 @@ double suitable_sample(const CorpusSize& size, std::span<const std::uint64_t> co
   std::size_t word = 0;
   for (double seen = counts[0]; seen < size.tokens * 2 / 3 && word + 1 < counts.size();)
     seen += counts[++word];
-  constexpr double keeps_all =
-      0.4;  // a word is kept whole if the setting is this much of its share
+  // A word is kept whole if the setting is this much of its share.
+  constexpr double keeps_all = 0.4;
   return rounded(std::min(1.0, std::max(1e-4 * std::pow(smallness(size), 0.8),
                                         keeps_all * counts[word] / size.tokens)));
 }

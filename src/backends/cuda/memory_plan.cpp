@@ -181,8 +181,8 @@ MemoryBudget sparing_display(MemoryBudget budget) {
 }
 
 std::optional<MemoryPlan> plan_memory(const MemoryRequest& request, const MemoryBudget& budget) {
-  if (budget.drives_display) {  // its margin gives way to the model, but not to a model that is
-                                // paged anyway
+  // A display's margin gives way to the model, but not to a model that is paged anyway.
+  if (budget.drives_display) {
     const auto sparing = plan_memory(request, sparing_display(budget));
     if (sparing && (!sparing->paging || resident_plan(request, 1).bytes() > budget.usable()))
       return sparing;
