@@ -175,6 +175,12 @@ TEST_CASE("events may be JSON Lines, and baskets may have commas") {
                              with({{"corpus-format", "baskets"}}))) == "jam 2\nwhole milk 1\n");
 }
 
+TEST_CASE("notes above baskets are not items, however rarely items recur") {
+  const std::string notes = GENERATE("", "sep=,\n", "# Exported: today\n# By: us, again\n");
+  CHECK(text_of(read_bytes(notes + "#jam,tea\nrye,oats,figs\n",
+                           with({{"corpus-format", "baskets"}}))) == "#jam tea\nrye oats figs\n");
+}
+
 TEST_CASE("all rows decide how times are read, however many there are") {
   Options options = with({{"session", "1"}, {"item", "2"}, {"time", "3"}, {"count-memory", "1M"}});
   const std::string log = repeated("1,a,03/04/2024\n", 30'000) + "2,c,03/13/2024\n2,b,03/04/2024\n";

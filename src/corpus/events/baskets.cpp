@@ -46,6 +46,16 @@ std::size_t count_titles(std::span<const Row> rows) {
          rows.begin();
 }
 
+/// A comment, or the line that tells Excel the separator. A hashtag is an item.
+bool is_note(const Row& row) {
+  return !row.empty() && (row[0].starts_with("# ") || row[0] == "sep=");
+}
+
+std::size_t count_rows_above(std::span<const Row> rows, bool has_header) {
+  const std::size_t notes = std::ranges::find_if_not(rows, is_note) - rows.begin();
+  return notes + std::max<std::size_t>(count_titles(rows.subspan(notes)), has_header ? 1 : 0);
+}
+
 class Baskets {
  public:
   Baskets(CorpusLoader& loader, std::stop_token stop)
@@ -57,11 +67,10 @@ class Baskets {
   std::uint64_t read_document(const Document& document, Lookahead& text) {
     TableLayout layout{.separator = commonest_separator(head_of(text)), .width = SIZE_MAX};
     const std::optional<bool> has_header = loader_.options.header;
-    layout.rows_above =
-        has_header == false
-            ? 0
-            : std::max<std::size_t>(count_titles(sample_rows(text, layout.separator, false, 2000)),
-                                    has_header ? 1 : 0);
+    if (has_header != false) {
+      layout.rows_above = count_rows_above(sample_rows(text, layout.separator, false, 2000),
+                                           has_header.has_value());
+    }
     ColumnReader rows(text, layout, document.name, 0);
     counter_.move_to(document.place.file, document.place.chunk);
     while (rows.next()) {
