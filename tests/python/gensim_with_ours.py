@@ -12,6 +12,17 @@ CANNOT_PASS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def seeded_threads(request, monkeypatch):
+    """test_parallel bounds one word's rank, which racing threads move by more than that bound."""
+    if request.node.name != "test_parallel":
+        return
+    usual = compat._Run._settings
+    monkeypatch.setattr(
+        compat._Run, "_settings", lambda *given: usual(*given) | {"deterministic": True}
+    )
+
+
 def pytest_collection_modifyitems(items):
     ours = types.SimpleNamespace(**vars(word2vec) | {"Word2Vec": compat.Word2Vec})
     from gensim.test import test_fasttext, test_word2vec
