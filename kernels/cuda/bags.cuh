@@ -51,9 +51,8 @@ class BagAccess {
       W2V_UNROLLED for (int s = 0; s < own_inputs; ++s) {
         W2V_UNROLLED for (int k = 0; k < together; ++k) {
           const float share = holds(bags[s], place + k) ? __fdividef(0.5F, bags[s].radius) : 0;
-          W2V_UNROLLED for (int t = 0; t < Tiles; ++t) {
-            means[t].at[s] = multiply_add(share, quads[t].at[k], means[t].at[s]);
-          }
+          W2V_UNROLLED for (int t = 0; t < Tiles; ++t) means[t].at[s] =
+              multiply_add(share, quads[t].at[k], means[t].at[s]);
         }
       }
     }

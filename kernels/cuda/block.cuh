@@ -239,8 +239,8 @@ class Block {
   W2V_DEVICE void step(int tile) {
     Tile& staged = shared_.common.tile;
     const Quads<own_outputs> first_panel = rows_.outputs(0, tile);
-    // The scores leave their last tile in shared memory.
-    const bool is_staged = Rows::most_panels == 1 && tile == Rows::most_tiles - 1;
+    const bool is_staged =
+        Rows::most_panels == 1 && tile == Rows::most_tiles - 1;  // for the scores
     const Quads<own_inputs> inputs = rows_.inputs(tile);
     if (!is_staged) stage(inputs);
     typename Products::InputSteps input_steps;
@@ -270,17 +270,16 @@ class Block {
     });
 
     Quads<own_inputs> steps = input_steps.take(staged);
-    W2V_UNROLLED for (int s = 0; s < own_inputs; ++s) {
-      steps.at[s] = scaled(steps.at[s], own_input(s));
-    }
+    W2V_UNROLLED for (int s = 0; s < own_inputs; ++s) steps.at[s] =
+        scaled(steps.at[s], own_input(s));
     rows_.input.add(steps, inputs_in(shared_.list), tile);
     __syncthreads();
   }
 
   /// The block's own tokens are among the first 32 rows, or unless it reaches far the first 24.
   W2V_DEVICE void add_decay(Quads<own_outputs>& steps, const Quads<own_outputs>& rows) const {
-    constexpr int first_rows = input_rows + (reaches_far ? input_rows : near_reach);
-    W2V_UNROLLED for (int s = 0; s < first_rows / groups; ++s) {
+    W2V_UNROLLED for (int s = 0;
+                      s < (input_rows + (reaches_far ? input_rows : near_reach)) / groups; ++s) {
       steps.at[s] = multiply_add(shared_.common.extras[output_slot(0, s)], rows.at[s], steps.at[s]);
     }
   }

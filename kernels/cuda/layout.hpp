@@ -2,7 +2,8 @@
 //
 // The output rows stand in one list:
 //
-//     | positives, from up to 16 before the block to its reach after | further left | negatives |
+//     | positives, from up to 16 before the block to its reach after | those further left |
+//     negatives |
 //
 // So however wide the window, the block's own tokens are among the first 32, and rows 16 to 31 are
 // the next block's 0 to 15. The list is cut into panels of 48 rows, and every row into tiles of 64

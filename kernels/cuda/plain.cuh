@@ -42,9 +42,8 @@ class PlainProducts {
 
     W2V_DEVICE void store(Scores& scores) const {
       W2V_UNROLLED for (int j = 0; j < 2; ++j) {
-        W2V_UNROLLED for (int i = 0; i < 4; ++i) {
-          scores[first_row() + apart * j][token(i)] = sums_[j][i];
-        }
+        W2V_UNROLLED for (int i = 0; i < 4; ++i) scores[first_row() + apart * j][token(i)] =
+            sums_[j][i];
       }
     }
 

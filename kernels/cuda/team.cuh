@@ -103,6 +103,7 @@ struct Shared {
         usual(shared_floats + plan.usual),
         list(reinterpret_cast<Slot*>(shared_floats + plan.list)),
         word_pairs(shared_floats + plan.word_pairs),
+
         flags(reinterpret_cast<std::uint8_t*>(shared_floats + plan.flags)) {}
 
   Common& common;

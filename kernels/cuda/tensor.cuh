@@ -12,8 +12,8 @@
 
 namespace w2v::cuda {
 
-/// sum += a * b for a warp, with shapes 16 x 8, 8 x 8 and 16 x 8.
-/// With r = lane / 4 and c = lane % 4:
+/// sum += a * b for a warp, with shapes 16 x 8, 8 x 8 and 16 x 8. With r = lane / 4 and c = lane %
+/// 4:
 ///
 ///     a holds (r, c), (r + 8, c), (r, c + 4) and (r + 8, c + 4)
 ///     b holds (c, r) and (c + 4, r)
@@ -133,9 +133,8 @@ class TensorProducts {
                         int /*panel*/) {
       const Across<1> g{gradients[0], score_pitch},
           y{&tile.outputs[0][first_of_warp()], tile_pitch};
-      W2V_UNROLLED for (int row = 0; row < panel_rows; row += 8) {
-        sum_.add(g.left(row), y.right(row));
-      }
+      W2V_UNROLLED for (int row = 0; row < panel_rows; row += 8)
+          sum_.add(g.left(row), y.right(row));
     }
 
     /// After the outputs' steps, which need the inputs that this replaces.
